@@ -1,0 +1,8 @@
+"""Array types. Stored records take each array's element type from these annotations."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]

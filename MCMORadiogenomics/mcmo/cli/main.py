@@ -1,0 +1,54 @@
+"""Parse the command line, load the one subcommand that it names, and turn refusals into exit status 2."""
+
+import argparse
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from mcmo.base.errors import InputError
+from mcmo.base.version import VERSION
+
+COMMANDS = {
+    "demo": "run every step on a small synthetic cohort",
+    "fetch": "download a public cohort of CT scans with tumour segmentations",
+    "extract": "measure the features of one tumour or of a cohort",
+    "check": "show how a feature table and its labels match, before training",
+    "train": "validate a model on a feature table, then fit and save it",
+    "evaluate": "validate, compare and test models, with no model saved",
+    "predict": "predict mutations for a scan, a cohort or a feature table",
+}
+REFUSED = 2
+INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    arguments = _parser(words[0] if words else "").parse_args(words)
+    # A polite kill unwinds like Ctrl+C, so that drafts and workers are cleaned up.
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return int(arguments.run(arguments))
+    except InputError as error:
+        print(f"mcmo: error: {error}", file=sys.stderr)
+        return REFUSED
+    except KeyboardInterrupt:
+        print("mcmo: stopped.", file=sys.stderr)
+        return INTERRUPTED
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def _parser(chosen: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="mcmo", description="Predict gene mutations from CT radiomics. For research, not for diagnosis."
+    )
+    parser.add_argument("--version", action="version", version=f"mcmo {VERSION}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        subparser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        if name == chosen:
+            command = import_module(f"mcmo.cli.{name}")
+            command.add_arguments(subparser)
+            subparser.set_defaults(run=command.run)
+    return parser

@@ -1,0 +1,66 @@
+"""Results go to standard output; progress and notes go to standard error."""
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from mcmo.base.progress import Progress
+
+PROGRESS_PREFIX = "mcmo-progress "
+
+
+def add_output_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    parser.add_argument(
+        "--progress",
+        choices=["bar", "lines", "none"],
+        default="bar",
+        help="show progress as a bar (default), as JSON lines for another program, or not at all",
+    )
+
+
+def progress_from(arguments: Namespace) -> Progress | None:
+    styles: dict[str, Progress | None] = {"bar": _Bars(), "lines": _print_line, "none": None}
+    return styles[arguments.progress]
+
+
+def print_json(result: Any) -> None:
+    print(json.dumps(result, indent=2, allow_nan=False))
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        print(f"Note: {note}", file=sys.stderr)
+
+
+def print_table(rows: Sequence[Sequence[str]], indent: str = "") -> None:
+    """Print rows in aligned columns."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print(indent + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+def _print_line(stage: str, done: int, total: int) -> None:
+    line = json.dumps({"stage": stage, "done": done, "total": total})
+    print(PROGRESS_PREFIX + line, file=sys.stderr, flush=True)
+
+
+class _Bars:
+    """One bar per stage, with the time left. A stage that ends within a second shows none."""
+
+    def __init__(self) -> None:
+        self._bar: Any = None
+
+    def __call__(self, stage: str, done: int, total: int) -> None:
+        if self._bar is None or self._bar.desc != stage:
+            from tqdm import tqdm  # a single prediction must start without it
+
+            layout = "{desc} {percentage:3.0f}% |{bar:24}| {n}/{total}, {remaining} left"
+            interval = 0.2 if sys.stderr.isatty() else 10
+            self._bar = tqdm(desc=stage, total=total, bar_format=layout, delay=1, mininterval=interval)
+        self._bar.update(done - self._bar.n)
+        if done >= total:
+            self._bar.close()
+            self._bar = None

@@ -1,0 +1,1 @@
+"""Case lists, feature tables, mutation files, and their join."""

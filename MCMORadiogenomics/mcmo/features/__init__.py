@@ -1,0 +1,1 @@
+"""From a tumour region to named numbers."""

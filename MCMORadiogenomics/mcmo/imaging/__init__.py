@@ -1,0 +1,1 @@
+"""From image and segmentation files to one checked tumour region in patient space."""

@@ -1,0 +1,1 @@
+"""Classifiers, fusion, objectives, the immune search and the estimator. Sees arrays only."""

@@ -1,0 +1,1 @@
+"""The synthetic demonstration cohort, and public cohorts."""
