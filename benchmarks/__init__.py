@@ -1,0 +1,1 @@
+"""Speed, memory and accuracy, each measured against a peer in the same run. See docs/benchmarks.md."""
