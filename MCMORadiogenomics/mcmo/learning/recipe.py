@@ -1,0 +1,139 @@
+"""Every setting of a fit, and the two presets."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from numbers import Integral, Real
+from typing import Any, Literal
+
+from mcmo.base.errors import InputError
+from mcmo.learning.fusion import FUSIONS, Fusion
+
+Optimizer = Literal["smo", "imia"]
+OPTIMIZERS: tuple[Optimizer, ...] = ("smo", "imia")
+
+MAX_POPULATION = 1_000
+MAX_GENERATIONS = 10_000
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The six classifiers' fixed settings. The defaults are the `paper` preset's."""
+
+    svm_log2_cost: tuple[int, int] = (-9, 10)
+    svm_log2_gamma: tuple[int, int] = (-10, 0)
+    svm_relative_gamma: bool = False
+    """Whether the searched gamma is divided by the number of features in use."""
+    logistic_ridge: float = 1.0
+    logistic_lasso: float = 0.0
+    """The L1 penalty, in standard errors of a useless feature's gradient."""
+    discriminant_shrinkage: float = 0.01
+    tree_depth: int = 3
+    tree_leaf: int = 3
+    neighbours_per_root: float | None = None
+    """The number of neighbours over the square root of the number of cases. None means five neighbours."""
+    bayes_smoothing: float = 1e-9
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to fit. The defaults are the `paper` preset's."""
+
+    preset: str = "paper"
+    population: int = 100
+    generations: int = 100
+    thresholds: tuple[float, float] = (0.9, 0.9)
+    fusion: Fusion = "er"
+    optimizer: Optimizer = "smo"
+    scaling: Literal["z-score", "rank"] = "z-score"
+    max_features: int = 43
+    max_correlation: float = 1.0
+    """Screening passes over a feature that is more correlated than this with a better one."""
+    average_masks: bool = False
+    """Whether a classifier is the mean over its last population of feature masks, or its best mask alone."""
+    average_solutions: bool = False
+    weight_shrinkage: float = 0.0
+    """How far the searched weights are drawn toward equal, from 0 to 1."""
+    slope_prior: float = 0.0
+    """How many cases' worth of evidence draws each classifier's calibration toward a common slope."""
+    classifiers: Settings = Settings()
+
+    @property
+    def clones(self) -> int:
+        return 2 * self.population
+
+
+PRESETS = {
+    "robust": Recipe(
+        preset="robust",
+        population=20,
+        generations=3,
+        scaling="rank",
+        max_correlation=0.95,
+        average_masks=True,
+        average_solutions=True,
+        weight_shrinkage=0.7,
+        slope_prior=100.0,
+        classifiers=Settings(
+            svm_log2_cost=(-1, 0),
+            svm_log2_gamma=(-1, 0),
+            svm_relative_gamma=True,
+            logistic_ridge=5.0,
+            logistic_lasso=1.0,
+            discriminant_shrinkage=0.5,
+            tree_depth=4,
+            tree_leaf=5,
+            neighbours_per_root=1.5,
+            bayes_smoothing=0.5,
+        ),
+    ),
+    "paper": Recipe(),
+}
+
+
+def make_recipe(
+    preset: str = "robust",
+    population: int | None = None,
+    generations: int | None = None,
+    thresholds: Sequence[float] | None = None,
+    fusion: str = "er",
+    optimizer: str = "smo",
+) -> Recipe:
+    """A preset with the user's changes, checked. None keeps the preset's value."""
+    recipe = PRESETS[_one_of("preset", preset, PRESETS)]
+    if population is not None:
+        recipe = replace(recipe, population=_whole("population", population, 2, MAX_POPULATION))
+    if generations is not None:
+        recipe = replace(recipe, generations=_whole("generations", generations, 0, MAX_GENERATIONS))
+    if thresholds is not None:
+        recipe = replace(recipe, thresholds=check_thresholds(thresholds))
+    return replace(
+        recipe,
+        fusion=_one_of("fusion", fusion, FUSIONS),
+        optimizer=_one_of("optimizer", optimizer, OPTIMIZERS),
+    )
+
+
+def check_thresholds(thresholds: Any) -> tuple[float, float]:
+    """The wanted sensitivity and specificity as plain numbers."""
+    try:
+        sensitivity, specificity = thresholds
+    except (TypeError, ValueError):
+        sensitivity = specificity = None
+    if not all(isinstance(value, Real) and 0 <= float(value) <= 1 for value in (sensitivity, specificity)):
+        raise InputError(
+            "thresholds must be a sensitivity and a specificity between 0 and 1, such as 0.9 and 0.5, "
+            f"not {thresholds!r}."
+        )
+    return float(sensitivity), float(specificity)
+
+
+def _one_of(name: str, value: Any, choices: Collection[str]) -> Any:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}.")
+    return str(value)
+
+
+def _whole(name: str, value: Any, least: int, most: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+        raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
+    return int(value)
