@@ -1,0 +1,205 @@
+"""Text files, workbooks and DataFrames as rows of text, read one row at a time within stated limits."""
+
+import csv
+import gzip
+import io
+import re
+import warnings
+import zipfile
+import zlib
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
+from copy import copy
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import IO, Any, cast
+
+import pandas as pd
+from charset_normalizer import from_bytes
+
+from mcmo.base.errors import InputError
+from mcmo.base.files import StrPath
+from mcmo.base.progress import Progress
+from mcmo.cohort.cells import as_text
+
+MAX_LINES = 6_000_000
+MAX_COLUMNS = 25_000
+MAX_LINE_LENGTH = 2_000_000
+MAX_FILE_BYTES = 6 * 10**9
+MAX_TABLE_BYTES = 10**9
+MAX_WORKBOOK_TEXT_BYTES = 10**8
+
+SEPARATORS = "\t;,|"
+# With more to choose from, short UTF-8 files are taken for other code pages.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_BLOCK = 2**22
+_ZERO_PADDED = re.compile(r"0{2,}")
+
+Source = StrPath | pd.DataFrame
+Row = tuple[int, list[str]]
+"""A row's number, as a spreadsheet or an editor shows it, and its cells."""
+
+
+@dataclass(frozen=True)
+class Grid:
+    """One way to read a source: a text file with one separator, or one sheet of a workbook."""
+
+    name: str
+    rows: Callable[[Progress | None], Generator[Row, None, None]]
+    count_rows: Callable[[int], int]
+    """Counts filled rows far faster than reading them, up to just past its argument; 0 if it cannot."""
+    separator: str | None = None
+
+
+def too_large(name: str, limit: str) -> InputError:
+    return InputError(f"{name} is past the limit of {limit}. Keep only the rows and columns that you need.")
+
+
+@contextmanager
+def open_grids(source: Source) -> Iterator[list[Grid]]:
+    """Every way to read the source. A file's kind comes from its content, as exports are often misnamed."""
+    if isinstance(source, pd.DataFrame):
+        yield [Grid("The table", partial(_frame_rows, source), lambda most: len(source))]
+        return
+    path = Path(source)
+    with _open_bytes(path) as (stream, _):
+        start = stream.read(_BLOCK)
+    if start.startswith(b"PK\3\4"):
+        with closing(_open_workbook(path)) as workbook:
+            yield [
+                Grid(f"{path}, sheet '{sheet.title}'", partial(_sheet_rows, path, sheet), lambda most: 0)
+                for sheet in workbook.worksheets
+                if sheet.sheet_state == "visible"
+            ]
+        return
+    text = from_bytes(start, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+    if text is None or start.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(f"{path} is neither text nor an open .xlsx workbook. Save it as .xlsx or CSV UTF-8.")
+    yield [
+        Grid(str(path), partial(_text_rows, path, text.encoding, sep), partial(_count_rows, path), sep)
+        for sep in SEPARATORS
+    ]
+
+
+@contextmanager
+def _open_bytes(path: Path) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+    """The file's bytes, unpacked if it is gzip, and the file itself."""
+    if not path.is_file():
+        raise InputError(f"Cannot read {path}: {'it is not a file' if path.exists() else 'no such file'}.")
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise too_large(str(path), f"{MAX_FILE_BYTES / 1e9:g} GB")
+        with path.open("rb") as file:
+            packed = file.peek(2).startswith(b"\x1f\x8b")
+            yield (cast(IO[bytes], gzip.GzipFile(fileobj=file)) if packed else file), file
+    except (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError) as error:
+        raise InputError(f"{path} is damaged or cut short ({error}). Copy or download it again.") from error
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
+
+
+def _text_lines(path: Path, encoding: str, progress: Progress | None) -> Generator[str, None, None]:
+    with _open_bytes(path) as (stream, file):
+        text = io.TextIOWrapper(stream, encoding, errors="replace")
+        stage, size, length, lines = f"Reading {path.name}", path.stat().st_size, 0, 0
+        while block := text.read(_BLOCK // 16):
+            rest = text.readline(MAX_LINE_LENGTH)
+            whole = (block + rest).removeprefix("\ufeff").removesuffix("\n").split("\n")
+            length, lines = length + len(block) + len(rest), lines + len(whole)
+            if len(rest) == MAX_LINE_LENGTH:
+                raise too_large(str(path), f"{MAX_LINE_LENGTH:,} characters in a line")
+            if length > MAX_FILE_BYTES or lines > MAX_LINES:
+                raise too_large(str(path), f"{MAX_FILE_BYTES / 1e9:g} GB and {MAX_LINES:,} lines")
+            if progress and size > _BLOCK and file.tell() < size:
+                progress(stage, 100 * file.tell() // size, 100)
+            yield from whole
+        if progress and size > _BLOCK:
+            progress(stage, 100, 100)
+
+
+def _text_rows(
+    path: Path, encoding: str, separator: str, progress: Progress | None
+) -> Generator[Row, None, None]:
+    with closing(_text_lines(path, encoding, progress)) as lines:
+        for number, line in enumerate(lines, start=1):
+            if '"' not in line:
+                yield number, line.split(separator)
+                continue
+            # A quoted cell may run on, so the csv module takes as many further lines as it needs.
+            ended = (f"{part.rstrip(' ')}\n" for part in chain([line], lines))
+            try:
+                yield number, next(csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True))
+            except csv.Error as error:
+                raise csv.Error(f"{path}, row {number}") from error
+
+
+def _count_rows(path: Path, most: int) -> int:
+    rows = size = 0
+    with _open_bytes(path) as (stream, _):
+        while rows <= most and (block := stream.read(_BLOCK)):
+            size += len(block)
+            if size > MAX_TABLE_BYTES:
+                raise too_large(str(path), f"{MAX_TABLE_BYTES / 1e9:g} GB for a table")
+            # Excel may write a million rows of bare separators. A row that two blocks share counts once.
+            rows += len(block.translate(None, f'{SEPARATORS} "\0\v\f'.encode()).split()) - 1
+    return rows
+
+
+@contextmanager
+def _workbook_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl lets through whatever its zip, XML and value parsers raise
+        raise InputError(
+            f"{path} is damaged, or is not an .xlsx workbook. Save it again as .xlsx or CSV."
+        ) from error
+
+
+def _open_workbook(path: Path) -> Any:
+    from openpyxl import load_workbook  # slow to import, and most tables are text
+
+    with _workbook_errors(path), warnings.catch_warnings(action="ignore"):
+        with zipfile.ZipFile(path) as archive:
+            sizes = {part.filename: part.file_size for part in archive.infolist()}
+        held = sum(
+            size for name, size in sizes.items() if name.endswith(".xml") and "worksheets/" not in name
+        )
+        if sum(sizes.values()) > MAX_TABLE_BYTES or held > MAX_WORKBOOK_TEXT_BYTES:
+            limits = f"{MAX_TABLE_BYTES / 1e9:g} GB unpacked, {MAX_WORKBOOK_TEXT_BYTES / 1e6:g} MB of it text"
+            raise too_large(str(path), limits)
+        return load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True, keep_links=False)
+
+
+def _sheet_rows(path: Path, sheet: Any, progress: Progress | None) -> Generator[Row, None, None]:
+    stage, claimed = f"Reading {path.name}", sheet.max_row or 0
+    with _workbook_errors(path):
+        # Some writers state a wrong size, and openpyxl would cut the sheet to it.
+        sheet = copy(sheet)
+        sheet.reset_dimensions()
+        for number, row in enumerate(sheet.iter_rows(), start=1):
+            if number > MAX_LINES:
+                raise too_large(str(path), f"{MAX_LINES:,} lines")
+            if progress and number <= claimed and (number % 100 == 0 or number == claimed > 100):
+                progress(stage, number, claimed)
+            yield number, [_shown(cell) for cell in row]
+
+
+def _shown(cell: Any) -> str:
+    """A cell's text. An id that Excel holds as 7 and shows as 007 is 007."""
+    if type(cell.value) is int and _ZERO_PADDED.fullmatch(cell.number_format):
+        return str(cell.value).zfill(len(cell.number_format))
+    return as_text(cell.value)
+
+
+def _frame_rows(frame: pd.DataFrame, progress: Progress | None) -> Generator[Row, None, None]:
+    index = [as_text(name) for name in frame.index.names]
+    holds_ids = any(index) or not pd.api.types.is_numeric_dtype(frame.index)
+    if holds_ids and not set(index) & set(frame.columns):
+        frame = frame.reset_index(names=index, allow_duplicates=True)
+    yield 1, [as_text(name) for name in frame.columns]
+    for number, row in enumerate(frame.to_numpy(dtype=object), start=2):
+        yield number, [as_text(value) for value in row]
