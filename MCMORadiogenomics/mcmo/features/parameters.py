@@ -1,0 +1,106 @@
+"""pyradiomics parameter files, reduced to checked plain data.
+
+Their content travels inside shared models, so it is only ever data: no tag builds an object, and
+pyradiomics is handed a dictionary, never a path.
+"""
+
+import copy
+import json
+import logging
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from mcmo.base.errors import InputError
+from mcmo.base.files import StrPath
+
+Parameters = dict[str, Any]
+
+MAX_FILE_BYTES = 100_000
+_MAX_TOKENS = 10_000
+_LARGEST = {"level": 5, "start_level": 5, "distances": 10, "lbp3DLevels": 5, "lbp3DIcosphereSubdivision": 3}
+"""Settings that multiply the work, each with its highest value."""
+
+
+def read_parameters(source: StrPath | Mapping[str, Any]) -> Parameters:
+    """The content of a YAML or JSON parameter file, or of a mapping, once pyradiomics accepts it."""
+    is_file = isinstance(source, str | os.PathLike)
+    try:
+        parameters = _plain(_load(Path(source)) if isinstance(source, str | os.PathLike) else dict(source))
+        make_extractor(parameters)
+        _check_work(parameters)
+    except OSError as error:
+        raise InputError(f"Cannot read {source}: {error.strerror}.") from error
+    except Exception as error:  # the YAML parser, the schema and its functions each raise their own kinds
+        cause = " ".join(str(getattr(error, "msg", error)).split())[:400]
+        raise InputError(
+            f"The pyradiomics parameters{f' in {source}' if is_file else ''} cannot be used: {cause} "
+            "(see 'Customizing the Extraction' in the pyradiomics manual)."
+        ) from error
+    return parameters
+
+
+def make_extractor(parameters: Parameters) -> Any:
+    """pyradiomics' extractor for a mask of zeros and ones that is already on the image's grid."""
+    from radiomics.featureextractor import RadiomicsFeatureExtractor
+
+    # A geometry tolerance would be set for the whole process, which may be Slicer.
+    overrides = {"label": 1, "label_channel": 0, "additionalInfo": False, "geometryTolerance": None}
+    with quiet_pyradiomics():
+        return RadiomicsFeatureExtractor({"setting": {}} | copy.deepcopy(parameters), **overrides)
+
+
+def reads_whole_image(parameters: Parameters) -> bool:
+    """Filters, normalisation and the origin of a resampled grid all depend on voxels far from the tumour."""
+    setting = parameters.get("setting", {})
+    filtered = set(parameters.get("imageType", {})) - {"Original"}
+    return bool(filtered or setting.get("normalize") or setting.get("resampledPixelSpacing"))
+
+
+def setting_groups(parameters: Parameters) -> list[dict[str, Any]]:
+    """The settings in force for each image type."""
+    image_types = parameters.get("imageType") or {"Original": {}}
+    return [parameters.get("setting", {}) | (own or {}) for own in image_types.values()]
+
+
+@contextmanager
+def quiet_pyradiomics() -> Iterator[None]:
+    """Silence pyradiomics and its validator, leaving their loggers as they were for other users."""
+    loggers = [logging.getLogger(name) for name in ("radiomics", "pykwalify")]
+    levels = [logger.level for logger in loggers]
+    for logger in loggers:
+        logger.setLevel(logging.CRITICAL + 1)
+    try:
+        yield
+    finally:
+        for logger, level in zip(loggers, levels, strict=True):
+            logger.setLevel(level)
+
+
+def _load(path: Path) -> Any:
+    from ruamel.yaml import YAML  # the parser that pyradiomics itself uses
+
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise ValueError(f"the file is larger than {MAX_FILE_BYTES:,} bytes")
+    return YAML(typ="safe", pure=True).load(path.read_bytes())
+
+
+def _plain(content: Any) -> Parameters:
+    """A copy in JSON's types. YAML aliases can expand without bound, so the copy is cut short."""
+    if not isinstance(content, dict):
+        raise ValueError("they hold no 'setting', 'imageType' or 'featureClass' section")
+    tokens = list(islice(json.JSONEncoder(allow_nan=False).iterencode(content), _MAX_TOKENS + 1))
+    if len(tokens) > _MAX_TOKENS:
+        raise ValueError("they are far longer than any real set")
+    return {name: section for name, section in json.loads("".join(tokens)).items() if section is not None}
+
+
+def _check_work(parameters: Parameters) -> None:
+    for setting in setting_groups(parameters):
+        for name, largest in _LARGEST.items():
+            given = setting.get(name) or 0
+            if max(given if isinstance(given, list) else [given]) > largest:
+                raise ValueError(f"{name} is above the limit of {largest}")
