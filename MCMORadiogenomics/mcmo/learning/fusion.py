@@ -33,6 +33,12 @@ FUSIONS: dict[Fusion, Callable[[Floats, Floats], Floats]] = {
 }
 
 
+def shift(scores: Floats, offsets: Floats) -> Floats:
+    """Add offsets to the scores' log odds."""
+    mutant = scores * np.exp(offsets)
+    return mutant / (mutant + (1 - scores))
+
+
 def fuse(probabilities: ArrayLike, weights: ArrayLike) -> Floats:
     """Fuse mutation probabilities by evidential reasoning.
 

@@ -1,0 +1,102 @@
+"""A fitted model. It is the stored form too, and predicts with numpy alone."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mcmo.base.arrays import Bools, Floats, Ints
+from mcmo.base.errors import InputError
+from mcmo.learning.calibration import evidence, sigmoid
+from mcmo.learning.classifiers.batch import batches
+from mcmo.learning.classifiers.bayes import Gaussians
+from mcmo.learning.classifiers.linear import Linear
+from mcmo.learning.classifiers.neighbours import Neighbourhoods
+from mcmo.learning.classifiers.svm import Machines
+from mcmo.learning.classifiers.tree import Trees
+from mcmo.learning.fusion import FUSIONS, Fusion, shift
+from mcmo.learning.pareto import ParetoSet
+from mcmo.learning.preprocessing import Step, apply_steps
+from mcmo.learning.recipe import check_thresholds
+
+CLASSIFIER_NAMES = {
+    "svm": "Support vector machine",
+    "logistic": "Logistic regression",
+    "discriminant": "Discriminant analysis",
+    "tree": "Decision tree",
+    "neighbours": "Nearest neighbours",
+    "bayes": "Naive Bayes",
+}
+
+
+@dataclass(frozen=True)
+class Member:
+    """One classifier, fitted on each of its feature masks, and its calibration."""
+
+    model: Machines | Linear | Trees | Neighbourhoods | Gaussians
+    slope: float
+    intercept: float
+
+    def vote(self, X: Floats, cases: Floats) -> Floats:
+        (decisions,) = self.model.decide(X, cases)
+        return sigmoid(self.slope * evidence(decisions) + self.intercept)
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    """Six classifiers and the solutions that fuse them. Classifiers are in the order of `CLASSIFIER_NAMES`."""
+
+    steps: tuple[Step, ...]
+    cases: Floats
+    """The training cases after the steps, which the neighbours and the support vector machine need."""
+    members: tuple[Member, ...]
+    """Five classifiers, and a support vector machine for each cost and gamma that a solution uses."""
+    solution_members: Ints
+    solution_weights: Floats
+    pareto: ParetoSet
+    fusion: Fusion
+    thresholds: tuple[float, float]
+    feature_usage: Floats
+    """Classifiers x input features: the share of the classifier's masks that hold the feature."""
+
+    @property
+    def chosen(self) -> Bools:
+        return self.pareto.choose(self.thresholds)
+
+    @property
+    def meets_thresholds(self) -> bool:
+        """Whether the chosen solutions passed within the training cases, which is an optimistic test."""
+        return bool(self.pareto.passes(self.thresholds)[self.chosen].all())
+
+    @property
+    def weights(self) -> Floats:
+        return self.solution_weights[self.chosen].mean(axis=0)
+
+    def with_thresholds(self, sensitivity: float, specificity: float) -> "Ensemble":
+        """The model that a fit with these thresholds would have given."""
+        return replace(self, thresholds=check_thresholds((sensitivity, specificity)))
+
+    def score(self, X: Floats) -> Floats:
+        """The fused score of each row of raw features. Above one half means mutant."""
+        return self.solution_scores(X)[:, self.chosen].mean(axis=1)
+
+    def votes(self, X: Floats) -> Floats:
+        """Each classifier's probability under equal priors: cases x classifiers."""
+        return self._member_votes(X)[:, self.solution_members[self.chosen]].mean(axis=1)
+
+    def solution_scores(self, X: Floats) -> Floats:
+        """Every solution's score: cases x solutions."""
+        fused = FUSIONS[self.fusion](self._member_votes(X)[:, self.solution_members], self.solution_weights)
+        return shift(fused, self.pareto.offsets)
+
+    def _member_votes(self, X: Floats) -> Floats:
+        X = np.asarray(X, dtype=float)
+        features = self.feature_usage.shape[1]
+        if X.ndim != 2 or X.shape[1] != features:
+            raise InputError(
+                f"The model needs a row of {features} features for each case, not shape {X.shape}."
+            )
+        scaled = apply_steps(self.steps, X)
+        votes = np.empty((len(X), len(self.members)))
+        for rows in batches(len(X), max(self.cases.shape)):
+            votes[rows] = np.column_stack([member.vote(scaled[rows], self.cases) for member in self.members])
+        return votes

@@ -1,0 +1,164 @@
+"""Fitting: screen and scale, select each classifier's features, then search for the fusion."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from itertools import count
+
+import numpy as np
+from numpy.typing import ArrayLike
+from threadpoolctl import ThreadpoolController
+
+from mcmo.base.arrays import Bools, Floats
+from mcmo.base.errors import InputError
+from mcmo.base.parallel import run_jobs
+from mcmo.base.progress import Progress
+from mcmo.learning.committee import Committee
+from mcmo.learning.ensemble import CLASSIFIER_NAMES, Ensemble
+from mcmo.learning.preprocessing import Step, apply_steps
+from mcmo.learning.recipe import Recipe
+from mcmo.learning.screening import fit_steps
+from mcmo.learning.selection import LEARNERS, InnerValidation, select_features
+from mcmo.learning.splits import inner_splits
+from mcmo.learning.weighting import search_solutions
+
+INNER_FOLDS = 3
+STAGE = "Fitting"
+
+_thread_pools = cache(ThreadpoolController)
+
+
+@dataclass(frozen=True)
+class SingleClassifier:
+    """One of an ensemble's classifiers, used alone."""
+
+    ensemble: Ensemble
+    index: int
+
+    def score(self, X: Floats) -> Floats:
+        return self.ensemble.votes(X)[:, self.index]
+
+
+@dataclass(frozen=True)
+class _FirstStage:
+    steps: tuple[Step, ...]
+    committee: Committee
+    feature_usage: Floats
+
+
+def fit_ensemble(
+    X: Floats,
+    y: Bools,
+    recipe: Recipe,
+    *,
+    groups: ArrayLike | None = None,
+    seed: int = 0,
+    n_jobs: int = 1,
+    progress: Progress | None = None,
+) -> Ensemble:
+    """Fit on raw features, which may be empty, infinite or constant. The seed alone fixes the result."""
+    tick = _ticker(progress, (len(LEARNERS) + 1) * (recipe.generations + 1))
+    with _one_thread():
+        return _second_stage(_first_stage(X, y, recipe, groups, seed, n_jobs, tick), recipe, seed, tick)
+
+
+def fit_arms(
+    X: Floats, y: Bools, recipe: Recipe, *, groups: ArrayLike | None = None, seed: int = 0
+) -> dict[str, Ensemble | SingleClassifier]:
+    """The models that the paper compares, on one feature selection.
+
+    "mcmo" is `fit_ensemble`'s model, "imia" and "weighted" swap its optimiser and its fusion, and the rest are
+    its six classifiers.
+    """
+    recipes = {
+        "mcmo": recipe,
+        "imia": replace(recipe, optimizer="imia"),
+        "weighted": replace(recipe, fusion="weighted"),
+    }
+    with _one_thread():
+        first = _first_stage(X, y, recipe, groups, seed, 1, _no_tick)
+        fused = {name: _second_stage(first, arm, seed, _no_tick) for name, arm in recipes.items()}
+    return fused | {
+        name: SingleClassifier(fused["mcmo"], index) for index, name in enumerate(CLASSIFIER_NAMES)
+    }
+
+
+def _first_stage(
+    X: Floats,
+    y: Bools,
+    recipe: Recipe,
+    groups: ArrayLike | None,
+    seed: int,
+    n_jobs: int,
+    tick: Callable[[], None],
+) -> _FirstStage:
+    X, y = np.asarray(X, dtype=float), np.asarray(y, dtype=bool)
+    if y.all() or not y.any():
+        raise InputError(
+            "The training cases hold only one class. Both mutant and wild-type cases are needed."
+        )
+    steps = fit_steps(X, y, recipe)
+    inner = InnerValidation(
+        apply_steps(steps, X), y, *inner_splits(y, groups, INNER_FOLDS, _rng(seed, "folds"))
+    )
+
+    select = partial(_select, inner=inner, recipe=recipe, seed=seed)
+    if n_jobs == 1:
+        masks = [select(name, tick=tick) for name in LEARNERS]
+    else:
+        masks = []
+        for selected in run_jobs(select, list(LEARNERS), n_jobs=n_jobs, stage=STAGE):
+            masks.append(selected)
+            for _ in range(recipe.generations + 1):
+                tick()
+
+    usage = np.zeros((len(masks), X.shape[1]))
+    usage[:, steps[0].columns] = [selected.mean(axis=0) for selected in masks]
+    return _FirstStage(steps, Committee(inner, dict(zip(LEARNERS, masks, strict=True)), recipe), usage)
+
+
+def _second_stage(first: _FirstStage, recipe: Recipe, seed: int, tick: Callable[[], None]) -> Ensemble:
+    solutions = search_solutions(first.committee, recipe, _rng(seed, "fusion"), tick)
+    members, solution_members = first.committee.members(solutions.settings)
+    return Ensemble(
+        steps=first.steps,
+        cases=first.committee.inner.X,
+        members=members,
+        solution_members=solution_members,
+        solution_weights=solutions.weights,
+        pareto=solutions.pareto,
+        fusion=recipe.fusion,
+        thresholds=recipe.thresholds,
+        feature_usage=first.feature_usage,
+    )
+
+
+def _no_tick() -> None:
+    pass
+
+
+def _select(
+    name: str, *, inner: InnerValidation, recipe: Recipe, seed: int, tick: Callable[[], None] = _no_tick
+) -> Bools:
+    with _one_thread():
+        learner = LEARNERS[name](inner.X, inner.y, inner.training, recipe.classifiers)
+        return select_features(learner, inner, recipe, _rng(seed, name), tick)
+
+
+def _ticker(progress: Progress | None, total: int) -> Callable[[], None]:
+    if progress is None:
+        return _no_tick
+    done = count(1)
+    progress(STAGE, 0, total)
+    return lambda: progress(STAGE, next(done), total)
+
+
+def _rng(seed: int, purpose: str) -> np.random.Generator:
+    """Each part of a fit draws from its own stream, so the order in which they run cannot matter."""
+    return np.random.default_rng([seed, *purpose.encode()])
+
+
+def _one_thread() -> AbstractContextManager[object]:
+    """The matrices are too small to gain from threads, whose number would change the last digits."""
+    return _thread_pools().limit(limits=1, user_api="blas")

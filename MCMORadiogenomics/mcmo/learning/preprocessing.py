@@ -1,0 +1,93 @@
+"""From raw features to the few scaled ones that the classifiers see, as a list of stored steps."""
+
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import ClassVar
+
+import numpy as np
+
+from mcmo.base.arrays import Floats, Ints
+
+LARGEST = 1e100
+"""Values are held within this, so that their squares stay finite."""
+FURTHEST_Z = 1e3
+KNOTS = 33
+
+
+@dataclass(frozen=True)
+class Select:
+    kind: ClassVar[str] = "select"
+    columns: Ints
+
+    def apply(self, X: Floats) -> Floats:
+        return X[:, self.columns]
+
+
+@dataclass(frozen=True)
+class Impute:
+    """Empty and infinite values become the training median."""
+
+    kind: ClassVar[str] = "impute"
+    medians: Floats
+
+    @classmethod
+    def fit(cls, X: Floats) -> "Impute":
+        finite = np.isfinite(X)
+        counts = finite.sum(axis=0)
+        ordered = np.sort(np.where(finite, X, np.inf), axis=0)
+        middle = np.take_along_axis(ordered, np.stack([(counts - 1) // 2, counts // 2]), axis=0)
+        return cls(np.where(counts > 0, middle.clip(-LARGEST, LARGEST).mean(axis=0), 0))
+
+    def apply(self, X: Floats) -> Floats:
+        return np.where(np.isfinite(X), X, self.medians).clip(-LARGEST, LARGEST)
+
+
+@dataclass(frozen=True)
+class ZScore:
+    kind: ClassVar[str] = "z-score"
+    means: Floats
+    deviations: Floats
+
+    @classmethod
+    def fit(cls, X: Floats) -> "ZScore":
+        deviations = X.std(axis=0)
+        return cls(X.mean(axis=0), np.where(deviations > 0, deviations, 1))
+
+    def apply(self, X: Floats) -> Floats:
+        return ((X - self.means) / self.deviations).clip(-FURTHEST_Z, FURTHEST_Z)
+
+
+@dataclass(frozen=True)
+class NormalScores:
+    """Each feature's rank among the training cases, mapped to a normal distribution."""
+
+    kind: ClassVar[str] = "rank"
+    knots: Floats
+    """Features x knots: training values at fixed ranks."""
+    levels: Floats
+
+    @classmethod
+    def fit(cls, X: Floats) -> "NormalScores":
+        ranks = np.rint(np.linspace(0, len(X) - 1, min(KNOTS, len(X)))).astype(np.int64)
+        return cls(np.sort(X, axis=0)[ranks].T, normal_quantiles((ranks + 1) / (len(X) + 1)))
+
+    def apply(self, X: Floats) -> Floats:
+        # Interpolating from both ends puts a tied value in the middle of its ranks.
+        columns = [
+            np.interp(x, knots, self.levels) + np.interp(-x, -knots[::-1], self.levels[::-1])
+            for x, knots in zip(X.T, self.knots, strict=True)
+        ]
+        return np.column_stack(columns) / 2
+
+
+Step = Select | Impute | ZScore | NormalScores
+
+
+def apply_steps(steps: tuple[Step, ...], X: Floats) -> Floats:
+    for step in steps:
+        X = step.apply(X)
+    return np.ascontiguousarray(X)
+
+
+def normal_quantiles(probabilities: Floats) -> Floats:
+    return np.array(list(map(NormalDist().inv_cdf, probabilities.tolist())))

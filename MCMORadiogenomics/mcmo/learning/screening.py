@@ -1,0 +1,49 @@
+"""Choosing, within the training cases, the features that the search may use."""
+
+import numpy as np
+
+from mcmo.base.arrays import Bools, Floats, Ints
+from mcmo.learning.objectives import midranks
+from mcmo.learning.preprocessing import Impute, NormalScores, Select, Step, ZScore, normal_quantiles
+from mcmo.learning.recipe import Recipe
+
+ROUNDING = 1e-12
+"""A feature that varies by less than this share of its size is constant but for rounding."""
+
+
+def fit_steps(X: Floats, y: Bools, recipe: Recipe) -> tuple[Select, Impute, Step]:
+    """Screen, impute and scale."""
+    impute = Impute.fit(X)
+    filled = impute.apply(X)
+    columns = screen(filled, y, recipe.max_features, recipe.max_correlation)
+    scaler = NormalScores if recipe.scaling == "rank" else ZScore
+    return Select(columns), Impute(impute.medians[columns]), scaler.fit(filled[:, columns])
+
+
+def screen(X: Floats, y: Bools, max_features: int, max_correlation: float) -> Ints:
+    """The columns most related to the label by van der Waerden's rank test, best first.
+
+    Constant columns are left out, unless there is no other. The result's order follows from the columns'
+    contents alone, which is why their order in a table changes no model.
+    """
+    features = np.ascontiguousarray(X.T)
+    by_content = np.argsort(features.view(f"V{features.strides[0]}")[:, 0], kind="stable")
+    varies = np.ptp(features, axis=1) > ROUNDING * np.abs(features).max(axis=1)
+    columns = by_content[varies[by_content]]
+    if not len(columns):
+        return by_content[:1]
+
+    half_ranks = normal_quantiles(np.arange(2, 2 * len(y) + 1) / (2 * len(y) + 2))
+    scores = half_ranks[(2 * midranks(features[columns]) - 2).astype(np.int64)]
+    scores -= scores.mean(axis=1, keepdims=True)
+    scores /= np.linalg.norm(scores, axis=1, keepdims=True)
+    relevance = np.abs(scores @ y)
+
+    kept: list[int] = []
+    while len(kept) < max_features and relevance.max() >= 0:
+        best = int(relevance.argmax())
+        kept.append(best)
+        relevance[best] = -1
+        if max_correlation < 1:
+            relevance[np.abs(scores @ scores[best]) > max_correlation] = -1
+    return columns[kept]

@@ -1,0 +1,70 @@
+"""The first stage: each classifier's own features, by IMIA over one bit per feature."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from mcmo.base.arrays import Bools, Floats, Ints
+from mcmo.learning.classifiers.batch import Learner, Model
+from mcmo.learning.classifiers.bayes import NaiveBayes
+from mcmo.learning.classifiers.linear import Discriminant, Logistic
+from mcmo.learning.classifiers.neighbours import NearestNeighbours
+from mcmo.learning.classifiers.svm import SupportVectorMachine
+from mcmo.learning.classifiers.tree import DecisionTree
+from mcmo.learning.immune import STRATEGIES, search
+from mcmo.learning.recipe import Recipe
+
+LEARNERS: dict[str, type[Learner]] = {
+    "svm": SupportVectorMachine,
+    "logistic": Logistic,
+    "discriminant": Discriminant,
+    "tree": DecisionTree,
+    "neighbours": NearestNeighbours,
+    "bayes": NaiveBayes,
+}
+
+
+@dataclass(frozen=True)
+class InnerValidation:
+    """The scaled training cases, and the one split of them that judges every solution."""
+
+    X: Floats
+    y: Bools
+    training: Bools
+    folds: Ints
+
+    def held_out(self, model: Model) -> Floats:
+        """Each case's decision from the training set that left it out: masks x cases."""
+        return model.decide(self.X, self.X)[self.folds, :, np.arange(len(self.y))].T
+
+
+class FeatureProblem:
+    def __init__(self, learner: Learner, inner: InnerValidation) -> None:
+        self.learner, self.inner, self.y = learner, inner, inner.y
+
+    def draw(self, count: int, rng: np.random.Generator) -> Floats:
+        return (rng.random((count, self.inner.X.shape[1])) < 0.5).astype(float)
+
+    def repair(self, genes: Floats, rng: np.random.Generator) -> Floats:
+        empty = np.flatnonzero(~genes.any(axis=1))
+        genes[empty, rng.integers(genes.shape[1], size=len(empty))] = 1
+        return genes
+
+    def scores(self, genes: Floats) -> Floats:
+        # IMIA reads only the scores' order and their side of one half.
+        return 0.5 + self.inner.held_out(self.learner.fit(genes > 0))
+
+
+def select_features(
+    learner: Learner,
+    inner: InnerValidation,
+    recipe: Recipe,
+    rng: np.random.Generator,
+    tick: Callable[[], None],
+) -> Bools:
+    """The last population of masks, or the one mask of its Pareto front with the highest AUC."""
+    for population in search(FeatureProblem(learner, inner), STRATEGIES["imia"], recipe, rng):
+        masks = population.genes > 0
+        tick()
+    return masks if recipe.average_masks else masks[:1]
