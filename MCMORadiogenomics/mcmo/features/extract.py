@@ -1,0 +1,106 @@
+"""From a CT and a segment to named numbers."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+
+import numpy as np
+
+from mcmo.base.errors import InputError
+from mcmo.features.intensity import intensity_features
+from mcmo.features.mesh import mesh_features
+from mcmo.features.pyradiomics_mode import pyradiomics_features
+from mcmo.features.resampling import resample
+from mcmo.features.settings import FeatureSettings
+from mcmo.features.sizes import size_features
+from mcmo.features.texture import texture_features
+from mcmo.imaging.contours import contour_variants
+from mcmo.imaging.load import Source, check_measurable, load_region, name_of
+from mcmo.imaging.reading import naming
+from mcmo.imaging.region import Region
+
+
+class Features(Mapping[str, float]):
+    """Feature values by name. `notes` says what was assumed or changed on the way to them."""
+
+    def __init__(self, values: Mapping[str, float], notes: Iterable[str] = ()) -> None:
+        self._values = {name: float(value) for name, value in values.items()}
+        self.notes = tuple(notes)
+
+    def __getitem__(self, name: str) -> float:
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __repr__(self) -> str:
+        return f"Features({self._values}, notes={self.notes})"
+
+
+def extract_features(
+    image: Source, mask: Source, segment: str | float | None = None, settings: FeatureSettings | None = None
+) -> Features:
+    """Measure one tumour.
+
+    Args:
+        image: The CT: a NIfTI, NRRD or MetaImage file, a DICOM folder, or a SimpleITK image.
+        mask: A label map, .seg.nrrd, DICOM SEG or RTSTRUCT file, or a SimpleITK image.
+        segment: A name, ID or label value. Not needed if there is one segment, or one named like a tumour.
+        settings: By default, the 43 features on 5 mm slices with 25 HU grey levels.
+
+    Raises:
+        InputError: If the input cannot be measured, with the cause and what to do.
+    """
+    region = region_for(image, mask, segment, settings)
+    with naming(name_of(mask, "The mask")):
+        return measure(region, settings)
+
+
+def region_for(
+    image: Source,
+    mask: Source,
+    segment: str | float | None = None,
+    settings: FeatureSettings | None = None,
+    *,
+    context_mm: float = 0.0,
+) -> Region:
+    """The region that `measure` needs for these settings, with `context_mm` around it for a picture."""
+    settings = settings or FeatureSettings()
+    as_drawn = settings.pyradiomics_params is not None
+    return load_region(
+        image, mask, segment, margin_mm=settings.margin_mm, context_mm=context_mm, keep_specks=as_drawn
+    )
+
+
+def measure(region: Region, settings: FeatureSettings | None = None) -> Features:
+    """The features of a region. Their notes include the region's."""
+    settings = settings or FeatureSettings()
+    if settings.pyradiomics_params is not None:
+        return Features(pyradiomics_features(region, settings.pyradiomics_params), region.notes)
+    resampled = resample(region, settings.slice_thickness, settings.pixel_spacing)
+    check_measurable(resampled.mask, " after resampling")
+    values = resampled.image[resampled.mask].astype(float, copy=False)
+    if not np.isfinite(values).all():
+        raise InputError("The CT has NaN or infinite values right beside the tumour. Give the original CT.")
+    texture, texture_notes = texture_features(values, resampled.mask, settings.bin_width)
+    groups = {
+        "geometry": size_features(region.mask[region.box], region.grid)
+        | mesh_features(resampled.mask, resampled.spacing),
+        "intensity": intensity_features(values),
+        "texture": texture,
+    }
+    named = {
+        f"{group}_{name}": value for group, features in groups.items() for name, value in features.items()
+    }
+    return Features(named, (*region.notes, *resampled.notes, *texture_notes))
+
+
+def measure_variants(region: Region, settings: FeatureSettings | None = None) -> dict[str, Features]:
+    """The features under each small change of the contour, leaving out any that becomes too small."""
+    measured = {}
+    for name, variant in contour_variants(region).items():
+        with suppress(InputError):
+            measured[name] = measure(variant, settings)
+    return measured

@@ -1,0 +1,62 @@
+"""Features of pyradiomics' marching-cubes mesh.
+
+pyradiomics also searches every pair of the mesh's vertices for diameters, which takes nearly all of its
+time. A mesh is a sum over cubes of eight voxels, so it is asked here about each of the 256 kinds of cube.
+"""
+
+import math
+from functools import cache, lru_cache
+
+import numpy as np
+from radiomics import cShape
+
+from mcmo.base.arrays import Bools, Floats
+
+_CUBES = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").reshape(256, 2, 2, 2).astype(bool)
+
+
+def mesh_features(mask: Bools, spacing: tuple[float, ...]) -> dict[str, float]:
+    area, volume = area_and_volume(mask, spacing)
+    roundness = (36 * math.pi * volume**2) ** (1 / 3) / area
+    return {
+        "surface_area": area,
+        "roundness": roundness,
+        "compactness_1": volume / (math.sqrt(math.pi) * area**1.5),
+        "compactness_2": roundness**3,
+        "spherical_disproportion": 1 / roundness,
+        "surface_to_volume_ratio": area / volume,
+    }
+
+
+def area_and_volume(mask: Bools, spacing: tuple[float, ...]) -> tuple[float, float]:
+    padded = np.pad(np.ascontiguousarray(mask), 1)
+    kinds = padded.view(np.uint8).ravel()
+    for step, weight in zip(padded.strides[::-1], (2, 4, 16), strict=True):
+        kinds = kinds[:-step] + kinds[step:] * np.uint8(weight)
+    (at,) = (kinds + np.uint8(1) > 1).nonzero()  # neither empty nor full, as 255 wraps to 0
+    kinds = kinds[at].astype(np.intp)
+    counts = np.bincount(kinds, minlength=256)
+    offsets = [np.bincount(kinds, index, minlength=256) for index in np.unravel_index(at, padded.shape)]
+    at_origin, per_step = _unit_volumes()
+    volume = counts @ at_origin + np.vdot(offsets, per_step)
+    return float(counts @ _areas(spacing)), float(volume) * math.prod(spacing)
+
+
+@lru_cache(maxsize=16)
+def _areas(spacing: tuple[float, ...]) -> Floats:
+    steps = np.array(spacing)
+    return np.array([cShape.calculate_coefficients(cube, steps)[0] for cube in _CUBES])
+
+
+@cache
+def _unit_volumes() -> tuple[Floats, Floats]:
+    """The signed volume under each cube's triangles at the origin, and its growth per step on each axis."""
+
+    def volumes(blocks: Bools) -> Floats:
+        steps = np.ones(3)
+        return np.array([cShape.calculate_coefficients(b, steps)[1] for b in np.ascontiguousarray(blocks)])
+
+    at_origin = volumes(_CUBES)
+    # Repeating its first face moves a cube one step on, behind a prism whose own volume is then taken off.
+    moved = [volumes(_CUBES.take([0, 0, 1], axis)) - volumes(_CUBES.take([0, 0], axis)) for axis in (1, 2, 3)]
+    return at_origin, np.array(moved) - at_origin

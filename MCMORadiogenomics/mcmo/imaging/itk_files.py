@@ -1,0 +1,81 @@
+"""NIfTI, NRRD and MetaImage files, and SimpleITK images, as volumes."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import SimpleITK as sitk
+
+from mcmo.base.errors import InputError
+from mcmo.imaging import nifti
+from mcmo.imaging.grid import Grid
+from mcmo.imaging.reading import muted_stderr, parsing
+from mcmo.imaging.volume import Slab, Volume
+
+_READERS = {
+    ".nii": "NiftiImageIO",
+    ".nii.gz": "NiftiImageIO",
+    ".nrrd": "NrrdImageIO",
+    ".nhdr": "NrrdImageIO",
+    ".mha": "MetaImageIO",
+    ".mhd": "MetaImageIO",
+}
+SUFFIXES = tuple(_READERS)
+
+
+def is_itk_file(path: Path) -> bool:
+    return path.name.lower().endswith(SUFFIXES) and not path.is_dir()
+
+
+def volume_of_image(image: sitk.Image) -> Volume:
+    """A volume that looks at an image in memory without copying it."""
+    grid, layers = _layout(image, image.GetNumberOfComponentsPerPixel())
+    return Volume(grid, lambda _: [_whole(image, grid)], layers, _metadata(image))
+
+
+def volume_of_file(path: Path) -> Volume:
+    """Read a file's header. Its voxels are read when they are asked for."""
+    reader = sitk.ImageFileReader()
+    reader.SetFileName(str(path))
+    reader.SetImageIO(next(name for end, name in _READERS.items() if path.name.lower().endswith(end)))
+    with parsing("the kind of image that its name says"), muted_stderr():
+        path.open("rb").close()
+        reader.ReadImageInformation()
+        grid, layers = _layout(reader, reader.GetNumberOfComponents())
+        metadata = _metadata(reader)
+        if reader.GetImageIO() == "NiftiImageIO":
+            nifti.check_header(metadata, layers)
+            return Volume(grid, partial(nifti.read_slabs, path, grid.shape), layers, metadata)
+
+    def slabs(_: slice) -> Iterator[Slab]:
+        with parsing("the kind of image that its name says"), muted_stderr():
+            image = reader.Execute()
+        yield _whole(image, grid)
+
+    return Volume(grid, slabs, layers, metadata)
+
+
+def _layout(header: sitk.Image | sitk.ImageFileReader, components: int) -> tuple[Grid, int]:
+    if header.GetDimension() < 3:
+        raise InputError("It is a single two-dimensional picture. Give the whole volume.")
+    if "complex" in sitk.GetPixelIDValueAsString(header.GetPixelID()):
+        raise InputError("It holds complex numbers, so it is neither a CT nor a label map.")
+    frames = math.prod(header.GetSize()[3:])
+    if frames > 1 and not header.HasMetaDataKey("Segment0_ID"):
+        raise InputError(f"It holds {frames} volumes along a fourth axis. Save the one that you want alone.")
+    return Grid.of(header), frames * components
+
+
+def _whole(image: sitk.Image, grid: Grid) -> Slab:
+    """The view is valid only while the image lives."""
+    voxels = sitk.GetArrayViewFromImage(image)
+    if math.prod(image.GetSize()[3:]) > 1:  # old .seg.nrrd files keep their layers on the slowest axis
+        return 0, voxels.reshape(-1, *grid.shape).transpose(1, 2, 3, 0)
+    return 0, voxels.reshape(grid.shape if voxels.size == math.prod(grid.size) else (*grid.shape, -1))
+
+
+def _metadata(header: sitk.Image | sitk.ImageFileReader) -> dict[str, str]:
+    # SimpleITK returns bytes that are not UTF-8 as lone surrogates, which it cannot take back.
+    keys = [key for key in header.GetMetaDataKeys() if key.isascii()]
+    return {key: header.GetMetaData(key).encode(errors="replace").decode() for key in keys}

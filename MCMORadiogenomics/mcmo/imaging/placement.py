@@ -1,0 +1,96 @@
+"""Putting a mask on the CT's voxels, by position in the patient."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import SimpleITK as sitk
+
+from mcmo.base.errors import InputError
+from mcmo.imaging.grid import Grid, occupied_box
+from mcmo.imaging.limits import MAX_REGION_VOXELS
+from mcmo.imaging.segments import Mask
+
+_SAME_PLACE = 0.05  # voxels; headers round their numbers
+_TIE_BREAK = 2e-3  # voxels; a centre on the boundary of two voxels takes the later one, whatever the noise
+
+
+def check_header_kept(mask: Grid, ct: Grid) -> None:
+    """Refuse a mask that has the CT's array but a default header, as saving a bare array leaves it."""
+    if sorted(mask.size) != sorted(ct.size):
+        return
+    default = not mask.origin.any() or ((mask.spacing == 1).all() and not np.allclose(ct.spacing, 1))
+    if default and np.abs(mask.to_lps().corners() - ct.to_lps().corners()).max() > ct.spacing.min() / 2:
+        raise InputError(
+            f"It has the CT's array size, but its header seems lost: it is {mask.describe()}, and the CT is "
+            f"{ct.describe()}. Save it with the CT's geometry (CopyInformation in SimpleITK)."
+        )
+
+
+def tight(mask: Mask | None) -> Mask | None:
+    """The mask within its bounding box, or None if it is empty."""
+    if mask is None or (box := occupied_box(mask.voxels)) is None:
+        return None
+    return Mask(mask.voxels[box], mask.grid.crop(box), mask.notes)
+
+
+def check_region_size(grid: Grid) -> None:
+    if math.prod(grid.size) > MAX_REGION_VOXELS:
+        raise InputError(
+            f"The box around the segment has {math.prod(grid.size):,} voxels; the limit is "
+            f"{MAX_REGION_VOXELS:,}. Check that the segment holds the tumour alone."
+        )
+
+
+def onto_lattice(mask: Mask, lattice: Grid) -> Mask | None:
+    """A tight mask on the voxels of an LPS grid, extended as far as it takes. None if none is hit."""
+    mask = Mask(np.ascontiguousarray(mask.grid.array_to_lps(mask.voxels)), mask.grid.to_lps(), mask.notes)
+    corners = lattice.indices(mask.grid.corners())
+    same = lattice.window(np.rint(corners[0] + 0.5), mask.grid.size)
+    if np.abs(lattice.indices(same.corners()) - corners).max() < _SAME_PLACE:
+        check_region_size(same)
+        return replace(mask, grid=same)
+    start = np.floor(corners.min(axis=0))
+    window = lattice.window(start, np.ceil(corners.max(axis=0)) - start + 1)
+    check_region_size(window)
+    resampled = sitk.Resample(
+        mask.grid.to_sitk(mask.voxels),
+        size=window.size,
+        interpolator=sitk.sitkNearestNeighbor,
+        outputOrigin=(window.origin + mask.grid.steps.sum(axis=1) * _TIE_BREAK).tolist(),
+        outputSpacing=window.spacing.tolist(),
+        outputDirection=window.direction.ravel().tolist(),
+    )
+    spacing = " x ".join(f"{step:.3g}" for step in mask.grid.spacing)
+    note = f"The mask is on another grid ({spacing} mm), and was placed on the CT's by position."
+    return tight(Mask(sitk.GetArrayFromImage(resampled).view(bool), window, (*mask.notes, note)))
+
+
+def place(mask: Mask | None, ct: Grid) -> Mask:
+    """A tight mask on the CT's LPS grid, and wholly inside it."""
+    drawn = tight(mask)
+    if drawn is None:
+        raise InputError("The segment is empty. Choose another, or outline the tumour and save it again.")
+    placed = onto_lattice(drawn, ct)
+    if placed is None:
+        raise InputError("The segment is too small to cover one voxel of the CT. Check its outline.")
+    box = ct.box_of(placed.grid)
+    if any(part.start < 0 or part.stop > size for part, size in zip(box, ct.shape, strict=True)):
+        inside = tuple(
+            slice(max(-part.start, 0), max(size - part.start, 0))
+            for part, size in zip(box, ct.shape, strict=True)
+        )
+        extent = "partly" if placed.voxels[inside].any() else "wholly"
+        raise InputError(
+            f"The segment lies {extent} outside the CT: it spans {_span(placed.grid)}, and the CT "
+            f"{_span(ct)}. Give the whole scan on which it was drawn."
+        )
+    return placed
+
+
+def _span(grid: Grid) -> str:
+    corners = grid.corners()
+    return (
+        ", ".join(f"{axis} {c.min():.0f} to {c.max():.0f}" for axis, c in zip("LPS", corners.T, strict=True))
+        + " mm"
+    )

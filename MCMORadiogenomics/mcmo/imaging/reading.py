@@ -1,0 +1,53 @@
+"""Turning whatever a damaged file makes a library do into one message, and nothing else."""
+
+import os
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+from mcmo.base.errors import InputError
+
+_STDERR = 2
+
+
+@contextmanager
+def naming(source: str) -> Iterator[None]:
+    """Put the name of the file before each refusal."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from error
+    except MemoryError as error:
+        raise InputError(f"{source}: It does not fit in memory. Crop it around the tumour.") from error
+
+
+@contextmanager
+def parsing(kind: str) -> Iterator[None]:
+    """Refuse a file on which a parser fails.
+
+    Parsers raise every kind of exception, and their messages and warnings can quote a patient's details,
+    so none is passed on.
+    """
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except (InputError, MemoryError):
+        raise
+    except (FileNotFoundError, PermissionError) as error:
+        raise InputError(f"It cannot be opened: {error.strerror}.") from error
+    except Exception as error:
+        raise InputError(f"It is truncated, damaged or not {kind}. Copy or export it again.") from error
+
+
+@contextmanager
+def muted_stderr() -> Iterator[None]:
+    """Discard what ITK's C libraries print, which no logger or ITK switch controls."""
+    with ExitStack() as stack:
+        with suppress(OSError):  # a windowed application may have no standard error
+            original = os.dup(_STDERR)
+            stack.callback(os.close, original)
+            stack.callback(os.dup2, original, _STDERR)
+            sink = os.open(os.devnull, os.O_WRONLY)
+            os.dup2(sink, _STDERR)
+            os.close(sink)
+        yield

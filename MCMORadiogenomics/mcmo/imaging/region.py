@@ -1,0 +1,59 @@
+"""One tumour on its CT: what every reader ends in, and all that features are measured from."""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import SimpleITK as sitk
+from numpy.typing import NDArray
+
+from mcmo.base.arrays import Bools
+from mcmo.imaging.grid import Box, Grid, occupied_box
+
+ACQUISITION_FIELDS = ("scanner", "kvp", "kernel", "pixel_size_mm", "slice_thickness_mm")
+ACQUISITION_PREFIX = "mcmo_"
+"""Before each of those fields in an image's metadata."""
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """A crop of the CT and the tumour's mask, on one grid. Arrays run superior, posterior, left."""
+
+    image: NDArray[Any]
+    """Hounsfield units."""
+    mask: Bools
+    grid: Grid
+    segment_name: str | None = None
+    notes: tuple[str, ...] = ()
+    acquisition: dict[str, str] = field(default_factory=dict)
+    """Those of `ACQUISITION_FIELDS` that are known."""
+
+    @property
+    def spacing(self) -> tuple[float, ...]:
+        """Millimetres along x, y and z: the reverse of the arrays' order."""
+        return tuple(self.grid.spacing.tolist())
+
+    @property
+    def volume_ml(self) -> float:
+        return int(np.count_nonzero(self.mask[self.box])) * self.grid.voxel_mm3 / 1000
+
+    @cached_property
+    def box(self) -> Box:
+        """The tumour's bounding box in the arrays."""
+        box = occupied_box(self.mask)
+        assert box is not None, "a region is never empty"
+        return box
+
+    def contour_hash(self) -> str:
+        """A SHA-256 of the tumour's voxels and their place, whatever file or margin they came with."""
+        tight = self.grid.crop(self.box)
+        place = [tight.size, tight.origin * 10, *(tight.steps * 1000)]
+        digest = hashlib.sha256(np.rint(np.round(place, 2)).astype("<i8").tobytes())
+        digest.update(np.packbits(self.mask[self.box]).tobytes())
+        return digest.hexdigest()
+
+    def to_sitk(self) -> tuple[sitk.Image, sitk.Image]:
+        """The image, and the mask as zeros and ones."""
+        return self.grid.to_sitk(self.image), self.grid.to_sitk(self.mask)
