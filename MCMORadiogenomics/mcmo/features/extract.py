@@ -14,7 +14,8 @@ from mcmo.features.settings import FeatureSettings
 from mcmo.features.sizes import size_features
 from mcmo.features.texture import texture_features
 from mcmo.imaging.contours import contour_variants
-from mcmo.imaging.load import Source, check_measurable, load_region, name_of
+from mcmo.imaging.load import Source, load_region, name_of
+from mcmo.imaging.pieces import check_measurable
 from mcmo.imaging.reading import naming
 from mcmo.imaging.region import Region
 
@@ -80,7 +81,7 @@ def measure(region: Region, settings: FeatureSettings | None = None) -> Features
     if settings.pyradiomics_params is not None:
         return Features(pyradiomics_features(region, settings.pyradiomics_params), region.notes)
     resampled = resample(region, settings.slice_thickness, settings.pixel_spacing)
-    check_measurable(resampled.mask, " after resampling")
+    check_measurable(resampled.mask, resampled=True)
     values = resampled.image[resampled.mask].astype(float, copy=False)
     if not np.isfinite(values).all():
         raise InputError("The CT has NaN or infinite values right beside the tumour. Give the original CT.")

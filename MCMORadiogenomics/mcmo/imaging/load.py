@@ -12,8 +12,7 @@ from mcmo.imaging.grid import Grid
 from mcmo.imaging.hounsfield import check_modality, check_values
 from mcmo.imaging.itk_files import is_itk_file, volume_of_file, volume_of_image
 from mcmo.imaging.label_map import read_segments
-from mcmo.imaging.limits import MIN_TUMOUR_VOXELS
-from mcmo.imaging.pieces import without_specks
+from mcmo.imaging.pieces import check_measurable, without_specks
 from mcmo.imaging.placement import check_header_kept, place
 from mcmo.imaging.reading import naming
 from mcmo.imaging.references import References
@@ -98,18 +97,6 @@ def open_ct(image: Source, references: References) -> tuple[Volume, tuple[str, .
         raise InputError(f"It has {volume.layers} values in each voxel, as a colour image does. Give the CT.")
     check_modality(volume.metadata.get(MODALITY, "").strip())
     return volume, ()
-
-
-def check_measurable(mask: np.ndarray, when: str = "") -> None:
-    """Refuse a tumour too small for three-dimensional features."""
-    count = np.count_nonzero(mask)
-    flat = min(np.count_nonzero(mask.any(axis=others)) for others in ((1, 2), (0, 2), (0, 1))) < 2
-    if flat or count < MIN_TUMOUR_VOXELS:
-        found = "lies in one slice" if flat else f"has {count} voxels"
-        remedy = "Use thinner slices, if the model allows." if when else "Outline the whole tumour."
-        raise InputError(
-            f"The segment {found}{when}; features need two slices and {MIN_TUMOUR_VOXELS} voxels. {remedy}"
-        )
 
 
 def _open(source: Source) -> Volume | Path:

@@ -8,8 +8,8 @@ from mcmo.base.arrays import Bools
 from mcmo.base.errors import InputError
 from mcmo.imaging.grid import Grid
 from mcmo.imaging.names import named_like_tumour
+from mcmo.imaging.reading import listed
 
-_MOST_LISTED = 30
 SMOOTH_NOTE = "The mask holds fractions, and was cut at one half."
 
 
@@ -78,5 +78,4 @@ def _number(text: str) -> float | None:
 
 
 def _listed(segments: Sequence[Segment]) -> str:
-    more = f" and {len(segments) - _MOST_LISTED} more" if len(segments) > _MOST_LISTED else ""
-    return ", ".join(segment.describe() for segment in segments[:_MOST_LISTED]) + more
+    return listed(segments, Segment.describe)

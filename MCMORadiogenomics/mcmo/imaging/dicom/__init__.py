@@ -1,0 +1,1 @@
+"""DICOM images and segmentations. Imported only when one is read, as pydicom is slow to load."""

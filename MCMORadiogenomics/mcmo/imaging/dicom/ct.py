@@ -1,0 +1,112 @@
+"""A CT from DICOM files. Only the slices around the tumour are decoded."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from mcmo.base.errors import InputError
+from mcmo.imaging.dicom.files import SEGMENTATION_MODALITIES, files_under, is_dicom, read_dataset, text, words
+from mcmo.imaging.dicom.frames import FRAME_TAGS, frame_value
+from mcmo.imaging.dicom.pixels import stored_values
+from mcmo.imaging.dicom.stacks import Stack, find_stacks
+from mcmo.imaging.hounsfield import check_modality
+from mcmo.imaging.reading import listed, parsing
+from mcmo.imaging.references import References
+from mcmo.imaging.region import ACQUISITION_PREFIX
+from mcmo.imaging.volume import Slab, Volume
+
+_SPECTRAL_UNITS = ("MGML", "Z_EFF", "ED", "EDW", "PCT")
+
+
+def read_dicom_ct(path: Path, references: References) -> tuple[Volume, tuple[str, ...]]:
+    """From a folder, or from one file, which stands for its whole series. Also any notes."""
+    with parsing("DICOM"):
+        stack, notes = _choose(find_stacks(files_under(path)) if path.is_dir() else _around(path), references)
+        check_modality(stack.modality)
+        return Volume(stack.grid(), partial(_slabs, stack), metadata=_metadata(stack)), notes
+
+
+def _around(path: Path) -> list[Stack]:
+    if not is_dicom(path):
+        raise InputError(
+            "It is not NIfTI, NRRD, MetaImage or DICOM. Convert it, or unpack it if it is an archive."
+        )
+    header = read_dataset(path, FRAME_TAGS)
+    if text(header, "Modality") in SEGMENTATION_MODALITIES:
+        raise InputError("It is a segmentation, not a CT. Are the image and the mask swapped?")
+    if int(header.get("NumberOfFrames") or 1) > 1:
+        return find_stacks([path])
+    beside = sorted(other for other in path.parent.iterdir() if other != path and other.is_file())
+    return [stack for stack in find_stacks([path, *beside]) if any(f.path == path for f in stack.frames)]
+
+
+def _choose(stacks: list[Stack], references: References) -> tuple[Stack, tuple[str, ...]]:
+    if not stacks:
+        raise InputError(
+            "It holds no readable DICOM slice with a position in the patient. Give the CT series."
+        )
+    stacks = [stack for stack in stacks if len(stack.frames) > 1] or stacks
+    named = references.named(stacks)
+    found = named or references.same_space(stacks)
+    if not found and references.frames_of_reference and all(stack.frame_of_reference for stack in stacks):
+        raise InputError(
+            "The segmentation was drawn on another scan: it names neither a series here nor their frame of "
+            "reference. Give the series that it belongs to."
+        )
+    found = found or stacks
+    found = [stack for stack in found if stack.modality == "CT"] or found
+    if len(found) > 1:
+        raise InputError(
+            f"It holds {len(found)} series or phases, and the segmentation does not single one out: "
+            f"{listed(found, _describe, '; ')}. Give one file of the right one as the image."
+        )
+    if references.series and not named:
+        return found[0], ("The segmentation names another series, and was matched to this one by position.",)
+    return found[0], ()
+
+
+def _describe(stack: Stack) -> str:
+    header = read_dataset(stack.frames[0].path)
+    title = " ".join(filter(None, (text(header, key)[:40] for key in ("SeriesNumber", "SeriesDescription"))))
+    return f"series {title or '?'} ({len(stack.frames)} slices, such as {stack.frames[0].path.name})"
+
+
+def _slabs(stack: Stack, wanted: slice) -> Iterator[Slab]:
+    numbered = list(enumerate(stack.frames))[wanted]
+    for path, frames in groupby(numbered, key=lambda pair: pair[1].path):
+        kind = f"a DICOM image (see {path.name})"
+        with parsing(kind):
+            dataset = read_dataset(path)
+        for number, frame in frames:
+            with parsing(kind):
+                stored = stored_values(dataset, frame.index).reshape(1, *frame.size[::-1])
+                if frame.slope == 1 and frame.intercept.is_integer() and stored.itemsize <= 2:
+                    values = stored + np.int32(frame.intercept)
+                else:
+                    values = stored * np.float64(frame.slope) + frame.intercept
+            yield number, values
+
+
+def _metadata(stack: Stack) -> dict[str, str]:
+    frame = stack.frames[len(stack.frames) // 2]
+    header = read_dataset(frame.path)
+
+    def value(group: str, keyword: str) -> str:
+        found = frame_value(header, frame.index, group, keyword)
+        return f"{found:g}" if isinstance(found, float) else words(found)
+
+    if (unit := value("PixelValueTransformationSequence", "RescaleType")) in _SPECTRAL_UNITS:
+        raise InputError(
+            f"It is a spectral map in {unit}, not in Hounsfield units. Give the conventional CT."
+        )
+    acquisition = {
+        "scanner": f"{text(header, 'Manufacturer')} {text(header, 'ManufacturerModelName')}".strip(),
+        "kvp": value("CTXRayDetailsSequence", "KVP"),
+        "kernel": value("CTReconstructionSequence", "ConvolutionKernel"),
+        "pixel_size_mm": f"{frame.pixel_spacing[0]:.4g}",
+        "slice_thickness_mm": value("PixelMeasuresSequence", "SliceThickness"),
+    }
+    return {ACQUISITION_PREFIX + name: found for name, found in acquisition.items()}

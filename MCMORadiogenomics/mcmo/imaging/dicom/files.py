@@ -1,0 +1,85 @@
+"""Finding DICOM files and reading their headers."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import pydicom
+from pydicom import Dataset
+from pydicom.uid import ExplicitVRLittleEndian, ImplicitVRLittleEndian
+
+from mcmo.imaging.references import References
+
+SEGMENTATION_MODALITIES = ("SEG", "RTSTRUCT")
+
+
+def files_under(folder: Path) -> Iterator[Path]:
+    """Every regular file that is not hidden, in an order that does not depend on the file system."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        paths = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+        yield from (path for path in paths if path.is_file())
+
+
+def is_dicom(path: Path) -> bool:
+    """By content, as DICOM files often have no suffix. Old systems leave out the preamble too."""
+    with path.open("rb") as file:
+        start = file.read(132)
+    return start[128:] == b"DICM" or start[:2] in (b"\x02\x00", b"\x08\x00")
+
+
+def read_dataset(path: Path, tags: Sequence[int] | None = None) -> Dataset:
+    """A whole file, or only some attributes of its header."""
+    dataset = pydicom.dcmread(path, stop_before_pixels=bool(tags), specific_tags=tags, force=True)  # type: ignore[arg-type]
+    if "TransferSyntaxUID" not in dataset.file_meta:
+        implicit, _ = dataset.original_encoding
+        dataset.file_meta.TransferSyntaxUID = ImplicitVRLittleEndian if implicit else ExplicitVRLittleEndian
+    return dataset
+
+
+def tags_of(*keywords: str) -> tuple[int, ...]:
+    return tuple(map(pydicom.tag.Tag, keywords))
+
+
+def text(dataset: Dataset, keyword: str) -> str:
+    return words(dataset.get(keyword))
+
+
+def words(value: Any) -> str:
+    parts = value if isinstance(value, pydicom.multival.MultiValue) else [value]
+    return " ".join(word for part in parts if part is not None for word in str(part).split())
+
+
+def nested(dataset: Dataset, *keywords: str) -> Iterator[Any]:
+    """The values of the last attribute, in every item of the sequences that lead to it."""
+    value = dataset.get(keywords[0])
+    if len(keywords) > 1:
+        for item in value or ():
+            yield from nested(item, *keywords[1:])
+    elif value is not None and value != "":
+        yield value
+
+
+REFERENCE_TAGS = tags_of(
+    "FrameOfReferenceUID", "ReferencedSeriesSequence", "ReferencedFrameOfReferenceSequence"
+)
+
+
+def references_of(segmentation: Dataset) -> References:
+    """Where SEG and RTSTRUCT each name their scan."""
+    frame = "ReferencedFrameOfReferenceSequence"
+    seg, rt = ["ReferencedSeriesSequence"], [frame, "RTReferencedStudySequence", "RTReferencedSeriesSequence"]
+
+    def uids(*routes: list[str]) -> frozenset[str]:
+        return frozenset(str(uid) for route in routes for uid in nested(segmentation, *route))
+
+    return References(
+        series=uids([*seg, "SeriesInstanceUID"], [*rt, "SeriesInstanceUID"]),
+        instances=uids(
+            [*seg, "ReferencedInstanceSequence", "ReferencedSOPInstanceUID"],
+            [*rt, "ContourImageSequence", "ReferencedSOPInstanceUID"],
+            ["ROIContourSequence", "ContourSequence", "ContourImageSequence", "ReferencedSOPInstanceUID"],
+        ),
+        frames_of_reference=uids(["FrameOfReferenceUID"], [frame, "FrameOfReferenceUID"]),
+    )

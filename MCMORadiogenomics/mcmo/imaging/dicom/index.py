@@ -1,0 +1,82 @@
+"""What a tree of DICOM files holds, and which series each segmentation belongs to."""
+
+import os
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from mcmo.base.errors import InputError
+from mcmo.base.files import StrPath
+from mcmo.base.progress import Progress, track
+from mcmo.imaging.dicom import files
+from mcmo.imaging.reading import parsing
+from mcmo.imaging.references import References
+
+_TAGS = files.REFERENCE_TAGS + files.tags_of("Modality", "SeriesInstanceUID", "SOPInstanceUID", "Rows")
+
+
+@dataclass(frozen=True)
+class Series:
+    uid: str
+    modality: str
+    frame_of_reference: str
+    files: tuple[Path, ...]
+    instances: frozenset[str]
+
+    @property
+    def folder(self) -> Path:
+        """The innermost folder that holds every file. It may hold other series too."""
+        return Path(os.path.commonpath({path.parent for path in self.files}))
+
+
+@dataclass(frozen=True)
+class Segmentation:
+    path: Path
+    kind: str
+    """SEG or RTSTRUCT."""
+    series: Series | None
+    """None where the tree lacks the series on which it was drawn."""
+
+
+@dataclass(frozen=True)
+class DicomTree:
+    series: tuple[Series, ...]
+    """Images of every modality."""
+    segmentations: tuple[Segmentation, ...]
+    unreadable: tuple[Path, ...]
+    """Files that cannot be opened, or whose DICOM header is damaged."""
+
+
+def scan_tree(folder: StrPath, progress: Progress | None = None) -> DicomTree:
+    """Read the header of every DICOM file under a folder."""
+    paths = list(files.files_under(Path(folder)))
+    slices: dict[tuple[str, ...], list[tuple[Path, str]]] = defaultdict(list)
+    drawn: list[tuple[Path, str, References]] = []
+    unreadable = []
+    for path in track(paths, "Reading DICOM headers", len(paths), progress):
+        try:
+            with parsing("DICOM"):
+                if not files.is_dicom(path):
+                    continue
+                header = files.read_dataset(path, _TAGS)
+                if (modality := files.text(header, "Modality")) in files.SEGMENTATION_MODALITIES:
+                    drawn.append((path, modality, files.references_of(header)))
+                elif "Rows" in header:
+                    uid, space = (
+                        files.text(header, key) for key in ("SeriesInstanceUID", "FrameOfReferenceUID")
+                    )
+                    slices[uid, modality, space].append((path, files.text(header, "SOPInstanceUID")))
+        except InputError:
+            unreadable.append(path)
+    series = [
+        Series(uid, modality, space, tuple(path for path, _ in found), frozenset(sop for _, sop in found))
+        for (uid, modality, space), found in slices.items()
+    ]
+    segmentations = [Segmentation(path, kind, _own_series(refs, series)) for path, kind, refs in drawn]
+    return DicomTree(tuple(series), tuple(segmentations), tuple(unreadable))
+
+
+def _own_series(references: References, series: list[Series]) -> Series | None:
+    """The series named, or else the only CT in the same coordinates."""
+    found = references.named(series) or [s for s in references.same_space(series) if s.modality == "CT"]
+    return found[0] if len(found) == 1 else None

@@ -1,0 +1,41 @@
+"""Opening a DICOM segmentation of either kind."""
+
+from pathlib import Path
+
+from mcmo.base.errors import InputError
+from mcmo.imaging.dicom.files import is_dicom, read_dataset, references_of
+from mcmo.imaging.dicom.index import scan_tree
+from mcmo.imaging.dicom.rtstruct import rtstruct_segments
+from mcmo.imaging.reading import listed, parsing
+from mcmo.imaging.references import References
+from mcmo.imaging.segments import Segment
+
+_SWAPPED = "Are the image and the mask swapped?"
+
+
+def read_dicom_segmentation(path: Path) -> tuple[list[Segment], References]:
+    """From a SEG or RTSTRUCT file, or from a folder that holds one."""
+    if path.is_dir():
+        path = _only_segmentation(path)
+    with parsing("a DICOM SEG or RTSTRUCT"):
+        if not is_dicom(path):
+            raise InputError(
+                "It is not NIfTI, NRRD, MetaImage, DICOM SEG or RTSTRUCT. Save it as one of them."
+            )
+        dataset = read_dataset(path)
+        if dataset.Modality == "RTSTRUCT":
+            return rtstruct_segments(dataset), references_of(dataset)
+        if dataset.Modality == "SEG":
+            from mcmo.imaging.dicom.seg import seg_segments  # highdicom is slow to import
+
+            return seg_segments(dataset, path), references_of(dataset)
+    raise InputError(f"It is DICOM, but neither a SEG nor an RTSTRUCT. {_SWAPPED}")
+
+
+def _only_segmentation(folder: Path) -> Path:
+    found = [segmentation.path for segmentation in scan_tree(folder).segmentations]
+    if not found:
+        raise InputError(f"It is a folder with no DICOM SEG or RTSTRUCT. Give the mask's file. {_SWAPPED}")
+    if len(found) > 1:
+        raise InputError(f"It holds {len(found)} segmentations: {listed(found, str)}. Give one of them.")
+    return found[0]

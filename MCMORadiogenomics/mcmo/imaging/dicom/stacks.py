@@ -1,0 +1,128 @@
+"""Sorting the frames of a folder into stacks, each a single sweep through the patient."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from mcmo.base.arrays import Floats
+from mcmo.base.errors import InputError
+from mcmo.imaging.dicom.files import SEGMENTATION_MODALITIES, is_dicom, read_dataset, text
+from mcmo.imaging.dicom.frames import FRAME_TAGS, Frame, frames_of
+from mcmo.imaging.grid import Grid
+from mcmo.imaging.reading import parsing
+
+_SAME_POSITION_MM = 0.005
+_UNEVEN = 0.1  # of a slice; scanners round positions to as little as a tenth of a millimetre
+_ASKEW = 0.25  # of a pixel
+_REGULARISE = "load it in Slicer's DICOM module, harden its transform and save it"
+
+
+@dataclass(frozen=True)
+class Stack:
+    uid: str
+    modality: str
+    frame_of_reference: str
+    frames: tuple[Frame, ...]
+    """In order along the slices' normal."""
+
+    @property
+    def instances(self) -> frozenset[str]:
+        return frozenset(frame.instance for frame in self.frames)
+
+    def grid(self) -> Grid:
+        """Refuses slices that no regular grid holds."""
+        first = self.frames[0]
+        if len(self.frames) < 2:
+            raise InputError("Its series has a single slice. Give the folder that holds the whole scan.")
+        direction = axes_of(first)
+        offsets = (np.array([frame.position for frame in self.frames]) - first.position) @ direction
+        step = offsets[-1, 2] / (len(offsets) - 1)
+        if not np.abs(offsets[:, :2] / first.pixel_spacing).max() <= _ASKEW:
+            raise InputError(f"Its slices are not stacked squarely, as after a gantry tilt: {_REGULARISE}.")
+        if not np.abs(offsets[:, 2] - step * np.arange(len(offsets))).max() <= _UNEVEN * step:
+            gaps = np.diff(offsets[:, 2])
+            raise InputError(
+                f"Its slices are unevenly spaced, from {gaps.min():.3g} to {gaps.max():.3g} mm apart. If a "
+                f"slice is missing or damaged, copy the series again; otherwise {_REGULARISE}."
+            )
+        size, spacing = (*first.size, len(offsets)), np.array([*first.pixel_spacing, step])
+        return Grid(size, spacing, np.array(first.position), direction)
+
+
+def axes_of(frame: Frame) -> Floats:
+    """Unit vectors along a row, down a column and through the slice, as columns."""
+    row, column = np.reshape(frame.orientation, (2, 3))
+    axes = np.column_stack([row, column, np.cross(row, column)])
+    return axes / np.linalg.norm(axes, axis=0)
+
+
+def find_stacks(paths: Iterable[Path]) -> list[Stack]:
+    """A file with a damaged header is passed over. The gap that it leaves is refused with its stack."""
+    series: dict[tuple[str, str, str], dict[object, Frame]] = defaultdict(dict)
+    for path in paths:
+        with suppress(InputError), parsing("DICOM"):
+            if not is_dicom(path):
+                continue
+            header = read_dataset(path, FRAME_TAGS)
+            modality = text(header, "Modality")
+            if modality in SEGMENTATION_MODALITIES or "LOCALIZER" in text(header, "ImageType"):
+                continue
+            key = text(header, "SeriesInstanceUID"), modality, text(header, "FrameOfReferenceUID")
+            for frame in frames_of(header, path):  # a second copy of a file adds nothing
+                series[key].setdefault((frame.instance or path, frame.index, frame.position), frame)
+    return [
+        Stack(*key, tuple(sweep))
+        for key, frames in series.items()
+        for parallel in _by_geometry(frames.values())
+        for sweep in _sweeps(parallel)
+    ]
+
+
+def _by_geometry(frames: Iterable[Frame]) -> list[list[Frame]]:
+    def alike(one: Frame, other: Frame) -> bool:
+        pairs = zip(one.orientation + one.pixel_spacing, other.orientation + other.pixel_spacing, strict=True)
+        return one.size == other.size and all(abs(a - b) < 1e-4 for a, b in pairs)
+
+    groups: list[list[Frame]] = []
+    for frame in frames:
+        if group := next((group for group in groups if alike(group[0], frame)), None):
+            group.append(frame)
+        else:
+            groups.append([frame])
+    return groups
+
+
+def _sweeps(frames: list[Frame]) -> list[list[Frame]]:
+    """Several acquisitions make one sweep, unless two cover the same stretch, as contrast phases do."""
+    normal = axes_of(frames[0])[:, 2]
+    height = dict(
+        zip(frames, (np.array([frame.position for frame in frames]) @ normal).tolist(), strict=True)
+    )
+    acquisitions = defaultdict(list)
+    for frame in sorted(frames, key=lambda frame: (frame.number, frame.index)):
+        acquisitions[frame.acquisition].append(frame)
+    runs = [
+        sorted(run, key=height.__getitem__) for one in acquisitions.values() for run in _runs(one, height)
+    ]
+    runs.sort(key=lambda run: height[run[0]])
+    if all(height[above[0]] - height[below[-1]] > _SAME_POSITION_MM for below, above in pairwise(runs)):
+        return [[frame for run in runs for frame in run]]
+    return runs
+
+
+def _runs(frames: list[Frame], height: dict[Frame, float]) -> Iterator[list[Frame]]:
+    """One acquisition, cut wherever the table turns back if it passes any position twice."""
+    heights = [height[frame] for frame in frames]
+    start = 0
+    if (np.diff(sorted(heights)) <= _SAME_POSITION_MM).any():
+        for at in range(1, len(frames)):
+            step = heights[at] - heights[at - 1]
+            if abs(step) <= _SAME_POSITION_MM or step * (heights[at - 1] - heights[start]) < 0:
+                yield frames[start:at]
+                start = at
+    yield frames[start:]
