@@ -25,6 +25,8 @@ RESERVED = (*LIST_COLUMNS, NOTES, SETTINGS, MEASURED_SEGMENT, DICE, SYNTHETIC, C
 
 DEFAULT_GENES = ("VHL", "PBRM1", "BAP1")
 LABEL = "label"
+UNNAMED = "Unnamed: "
+"""Starts the name of a column that has none, as in pandas."""
 
 # Other names for an id, as `squash` spells them, the likeliest first.
 CASE_NAMES = (

@@ -2,16 +2,19 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+
+import pandas as pd
 
 from mcmo.base.errors import InputError
-from mcmo.cohort.cells import fold
+from mcmo.cohort.cells import fold, is_missing
+from mcmo.cohort.columns import IMAGE, UNNAMED, column_key, id_columns
 
 _TCGA = re.compile(r"TCGA[-._](\w\w)[-._](\w{4})(?![^\W_])(?:[-.](\d\d)(?=[A-Z]?(?:[-.]|$)))?", re.IGNORECASE)
 _WHOLE_FLOAT = re.compile(r"(\d+)\.0")
 _ROUNDED_BY_EXCEL = re.compile(r"\d([.,]\d+)?[Ee]\+\d\d")
 _FIRST_NORMAL_SAMPLE = 10
-_SUMMARIES = frozenset({"total", "totals", "grand total", "sum", "mean", "average", "median", "sd", "count"})
+_SUMMARIES = frozenset({"total", "totals", "grand total", "sum", "mean", "average", "median", "count"})
 
 
 def read_id(text: str, where: str) -> str:
@@ -23,6 +26,38 @@ def read_id(text: str, where: str) -> str:
         )
     whole = _WHOLE_FLOAT.fullmatch(text)
     return whole[1] if whole else unicodedata.normalize("NFC", text)
+
+
+def id_candidates(columns: pd.DataFrame) -> list[str]:
+    """The columns that may say which case a row is, the likeliest first."""
+    if named := [name for name in id_columns(list(columns)) if columns[name].ne("").any()]:
+        return named
+
+    def identifies(name: str) -> bool:
+        texts = set(columns[name])
+        if "id" in column_key(name).split("_"):
+            return len(texts) > 1
+        if len(texts) < len(columns) or "" in texts:
+            return False
+        if name.startswith(UNNAMED):
+            return not any(texts == {str(n + first) for n in range(len(texts))} for first in (0, 1))
+        return all(re.search(r"[^\W\deE]", text) for text in texts)
+
+    return sorted(filter(identifies, columns), key=lambda n: (-columns[n].nunique(), n != IMAGE, n))
+
+
+def patients_of(case_ids: Sequence[str], patient_ids: Sequence[str]) -> list[str]:
+    """Each row's patient: the one stated for its case, or else its case id. Letter case parts no one."""
+    stated: dict[str, str] = {}
+    for case, patient in sorted(zip(case_ids, patient_ids, strict=True)):
+        if not is_missing(patient) and fold(stated.setdefault(case, patient)) != fold(patient):
+            raise InputError(
+                f"Case {case} belongs to patient {stated[case]} and to patient {patient}. "
+                "Give each patient's cases ids of their own."
+            )
+    patients = [join_key(stated.get(case, case)) for case in case_ids]
+    spelling = {patient.casefold(): patient for patient in sorted(patients, reverse=True)}
+    return [spelling[patient.casefold()] for patient in patients]
 
 
 def is_summary(text: str) -> bool:

@@ -19,21 +19,25 @@ _OTHER = {".": ",", ",": "."}
 _DECIMAL = re.compile(r"[+-]?\d*([.,])\d+(?:[eE][+-]?\d+)?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., '\u2019])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?")
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
-_NO_VALUE = frozenset({"-", "--", "\u2013", "\u2014", ".", "none"})
+DASHES = frozenset({"-", "--", "\u2013", "\u2014", "."})
+
+
+def likelier_mark(cells: Iterable[str], otherwise: str = ".") -> str:
+    """The decimal mark of most of the numbers that can be read in only one way."""
+    numbers = filter(None, (_DECIMAL.fullmatch(cell.strip()) for cell in cells))
+    votes = Counter(number[1] for number in numbers if not _EITHER.fullmatch(number[0]))
+    return otherwise if votes[","] == votes["."] else max(votes, key=votes.__getitem__)
 
 
 def decimal_mark(sheet: Sheet) -> str:
-    """The mark that most of the first rows' numbers use, among those that can be read only one way."""
-    cells = (cell.strip() for _, row in sheet.sample for cell in row)
-    votes = Counter(n[1] for n in map(_DECIMAL.fullmatch, cells) if n and not _EITHER.fullmatch(n[0]))
-    if votes[","] == votes["."]:
-        return "," if sheet.grid.separator == ";" else "."
-    return max(votes, key=votes.__getitem__)
+    """Going by the first rows. Spreadsheets separate with semicolons where the mark is a comma."""
+    cells = (cell for _, row in sheet.sample for cell in row)
+    return likelier_mark(cells, "," if sheet.grid.separator == ";" else ".")
 
 
 @dataclass
 class NumberReader:
-    """Reads some columns row by row. `finish` gives the numbers, once doubtful ones have been judged."""
+    """Reads some columns row by row. Doubtful numbers are judged at the end, when all have been seen."""
 
     source: str
     names: Sequence[str]
@@ -43,7 +47,7 @@ class NumberReader:
     _values: bytearray = field(default_factory=bytearray)
     _doubtful: dict[int, str] = field(default_factory=dict)
     _grouped: dict[int, str] = field(default_factory=dict)
-    _odd_decimal: str = ""
+    _both_marks: bool = False
 
     def read(self, number: int, cells: Sequence[str]) -> None:
         values = []
@@ -54,25 +58,36 @@ class NumberReader:
                 values.append(self._unusual(number, column, clean(cell)))
         self._values += np.array(values).data
 
-    def finish(self, columns: Iterable[int]) -> Floats:
-        """Every column's numbers. Those in `columns` are refused if a cell is a word or ambiguous."""
-        values = np.frombuffer(self._values).reshape(-1, len(self.names))
+    @property
+    def values(self) -> Floats:
+        """Rows by columns, with NaN for a word or a missing value. Read no more rows after this."""
+        return np.frombuffer(self._values).reshape(-1, len(self.names))
+
+    def check(self, columns: Iterable[int]) -> None:
+        """Refuse a word or an ambiguous number in these columns."""
         for column in columns:
             for number, word in self.words.get(column, {}).items():
                 raise InputError(
                     f"{self._cell(number, column, word)} is not a number. Correct it, or leave it empty."
                 )
-            if column in self._grouped and self._odd_decimal:
-                raise _ambiguous(self._grouped[column], f"beside {self._odd_decimal}")
-            if column in self._doubtful and column not in self._grouped:
-                # 12,345 is a whole number only among whole numbers, in a table that shows its decimal mark.
-                if self._odd_decimal or _has_fraction(values[:, column]) or not _has_fraction(values):
-                    raise _ambiguous(self._doubtful[column], "in this table")
-        return values
+            if cell := self.ambiguous_cell(column):
+                raise InputError(
+                    f"{cell} may hold a decimal mark or a thousands separator. "
+                    "Save the numbers with one kind of decimal mark and no thousands separators."
+                )
+
+    def ambiguous_cell(self, column: int) -> str | None:
+        """12,345 is whole beside 1,234.5, or among whole numbers in a table that shows its decimal mark."""
+        if self._both_marks:
+            return self._grouped.get(column) or self._doubtful.get(column)
+        if column not in self._doubtful or column in self._grouped:
+            return None
+        is_whole = not _has_fraction(self.values[:, column]) and any(map(_has_fraction, self.values))
+        return None if is_whole else self._doubtful[column]
 
     def _unusual(self, number: int, column: int, cell: str) -> float:
         text = unicodedata.normalize("NFKC", cell).replace("\u2212", "-")
-        if is_missing(text) or text.lower() in _NO_VALUE:
+        if is_missing(text) or text in DASHES or text == "None":
             return math.nan
         other = _OTHER[self.mark]
         if (grouped := _GROUPED.fullmatch(text)) and grouped[1] != self.mark:
@@ -82,8 +97,7 @@ class NumberReader:
             return float(text.replace(grouped[1], "").replace(",", "."))
         with suppress(ValueError):
             value = float(text.replace(",", "."))
-            if other in text:
-                self._odd_decimal = repr(cell)
+            self._both_marks |= other in text
             return value
         self.words.setdefault(column, {})[number] = cell
         return math.nan
@@ -94,10 +108,3 @@ class NumberReader:
 
 def _has_fraction(values: Floats) -> bool:
     return bool((values > np.floor(values)).any())
-
-
-def _ambiguous(cell: str, context: str) -> InputError:
-    return InputError(
-        f"{cell} may hold a decimal mark or a thousands separator {context}. "
-        "Save the numbers with one decimal mark and no thousands separators."
-    )

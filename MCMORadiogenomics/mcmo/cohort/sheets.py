@@ -16,13 +16,20 @@ from mcmo.base.errors import InputError
 from mcmo.base.files import StrPath, write_text
 from mcmo.base.progress import Progress
 from mcmo.cohort.cells import as_text, clean, defuse, listed
-from mcmo.cohort.columns import DEFAULT_GENES, ID_NAMES, LABEL, RESERVED, id_columns, squash, standard_name
+from mcmo.cohort.columns import (
+    DEFAULT_GENES,
+    ID_NAMES,
+    LABEL,
+    RESERVED,
+    UNNAMED,
+    id_columns,
+    squash,
+    standard_name,
+)
 from mcmo.cohort.grids import MAX_COLUMNS, Grid, Row, Source, open_grids, too_large
 
 MAX_ROWS = 200_000
 MAX_CELLS = 30_000_000
-UNNAMED = "Unnamed: "
-"""Starts the name of a column that has none, as in pandas."""
 
 _SAMPLED_ROWS = 60
 _HEADINGS = frozenset(map(squash, (*RESERVED, *ID_NAMES, *DEFAULT_GENES, LABEL, "Hugo_Symbol")))

@@ -1,0 +1,206 @@
+"""A feature table and its labels as the arrays that training uses. Row and column order change nothing."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mcmo.base.arrays import Bools, Floats
+from mcmo.base.errors import InputError
+from mcmo.base.progress import Progress
+from mcmo.cohort.cells import categories, listed
+from mcmo.cohort.columns import CASE_ID, DEFAULT_GENES, LABEL, PATIENT_ID, column_key
+from mcmo.cohort.grids import Source
+from mcmo.cohort.join import Joined, join_files
+from mcmo.cohort.label_files import Sequenced, Sources, read_label_files
+from mcmo.cohort.label_words import label_column
+from mcmo.cohort.labels import default_genes, no_labels, require_genes, unique_names
+from mcmo.cohort.leaks import check_features, copied_rows_note
+from mcmo.cohort.outcomes import JoinReport, gene_labels, join_note
+from mcmo.cohort.provenance import check_settings_give
+from mcmo.cohort.repeats import other_readings
+from mcmo.cohort.selection import Selection, select_rows
+from mcmo.cohort.table import read_every_row
+from mcmo.cohort.variables import Clinical, clinical_variable, text_column
+from mcmo.features.names import FEATURE_NAMES
+from mcmo.features.settings import FeatureSettings
+
+Names = str | Iterable[str]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """One row per tumour, sorted by case id. Rows of one patient share a patient id, and maybe a case id."""
+
+    case_ids: tuple[str, ...]
+    patient_ids: tuple[str, ...]
+    feature_names: tuple[str, ...]
+    values: Floats
+    labels: dict[str, Floats]
+    """By gene: 1, 0, or NaN where missing."""
+    is_test: Bools
+    columns: pd.DataFrame
+    """Text, with "" where missing: the table's other columns, and those asked for under the name asked."""
+    clinical: dict[str, Clinical]
+    repeats: Floats | None
+    """Cases by other readings by features, with NaN where a case lacks that reading."""
+    repeat_names: tuple[str, ...]
+    dice: Floats | None
+    settings: FeatureSettings | None
+    phase: str | None
+    synthetic: bool
+    flow: tuple[tuple[str, int], ...]
+    """Why rows were left out, and how many. With the cases, these add up to `rows_read`."""
+    rows_read: int
+    join: dict[str, JoinReport]
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Survey:
+    """A dataset as far as it can be made, and the choices that its inputs offer."""
+
+    dataset: Dataset
+    problem: str | None
+    """What the user must still choose or supply before training."""
+    joined: Joined
+    selection: Selection
+
+
+def load_dataset(
+    table: Source,
+    genes: Names = (),
+    *,
+    labels: Sources = (),
+    sequenced: Sequenced = None,
+    features: Names | None = None,
+    settings: FeatureSettings | None = None,
+    group: str | None = None,
+    phase: str | None = None,
+    clinical: Names = (),
+    columns: Names = (),
+    progress: Progress | None = None,
+) -> Dataset:
+    """With no `genes`: those of VHL, PBRM1 and BAP1 that have labels, or else a ``label`` column."""
+    survey = survey_dataset(
+        table,
+        genes,
+        labels=labels,
+        sequenced=sequenced,
+        features=features,
+        settings=settings,
+        group=group,
+        phase=phase,
+        clinical=clinical,
+        columns=columns,
+        progress=progress,
+    )
+    if survey.problem:
+        raise InputError(survey.problem)
+    return survey.dataset
+
+
+def survey_dataset(
+    table: Source,
+    genes: Names = (),
+    *,
+    labels: Sources = (),
+    sequenced: Sequenced = None,
+    features: Names | None = None,
+    settings: FeatureSettings | None = None,
+    group: str | None = None,
+    phase: str | None = None,
+    clinical: Names = (),
+    columns: Names = (),
+    progress: Progress | None = None,
+) -> Survey:
+    """`load_dataset`, except that a phase or labels still to be given are reported and not refused."""
+    genes, clinical = unique_names(genes), unique_names(clinical)
+    asked = list(dict.fromkeys([*unique_names(group), *clinical, *unique_names(columns)]))
+    possible = unique_names([*genes, *DEFAULT_GENES, LABEL])
+    picked = [features] if isinstance(features, str) else list(() if features is None else features)
+    whole = read_every_row(table, picked, settings, [*possible, *asked], progress)
+    files, file_notes = read_label_files(labels, genes or possible, sequenced, asked, progress)
+    joined = join_files(whole, files)
+    whole, selection = joined.table, select_rows(joined.table, joined.patients, phase)
+    if whole.settings:
+        check_settings_give(whole.source, whole.feature_names, whole.settings)
+
+    sources = [whole.source, *(file.name for file in files if not file.only_fills)]
+    genes = genes or default_genes(joined.names)
+    require_genes(genes, joined.names, sources)
+    _keep_labels_out(genes, clinical, whole.feature_names)
+    outcomes = {gene: gene_labels(joined, selection, gene) for gene in genes}
+
+    rows = selection.rows
+    order = sorted(range(len(whole.feature_names)), key=lambda at: _place(whole.feature_names[at]))
+    names, values = tuple(whole.feature_names[at] for at in order), whole.values[np.ix_(rows, order)]
+    case_ids, patients = (tuple(ids[row] for row in rows) for ids in (whole.case_ids, joined.patients))
+    texts = {
+        name: categories(whole.text(name))
+        for name in sorted(whole.columns)
+        if name not in (CASE_ID, PATIENT_ID)
+    }
+    texts |= {name: text_column(joined, name) for name in asked}
+    repeats, repeat_names, dice = other_readings(whole, joined.patients, selection, order)
+
+    notes = [*whole.notes, *file_notes, *selection.notes, *copied_rows_note(case_ids, patients, values)]
+    for gene, (known, report, gene_notes) in outcomes.items():
+        notes += [*gene_notes, *check_features(gene, known, names, values)]
+        if report.missing or report.unmatched_labels:
+            notes.append(join_note(gene, report))
+    reports = {gene: report for gene, (_, report, _) in outcomes.items()}
+    dataset = Dataset(
+        case_ids=case_ids,
+        patient_ids=patients,
+        feature_names=names,
+        values=values,
+        labels={gene: known for gene, (known, _, _) in outcomes.items()},
+        is_test=selection.is_test,
+        columns=pd.DataFrame(texts, index=range(len(whole.values)), dtype=object)
+        .iloc[rows]
+        .reset_index(drop=True),
+        clinical={name: clinical_variable(joined, selection, name) for name in clinical},
+        repeats=repeats,
+        repeat_names=repeat_names,
+        dice=dice,
+        settings=whole.settings,
+        phase=selection.phase,
+        synthetic=whole.synthetic,
+        flow=selection.flow,
+        rows_read=len(whole.case_ids),
+        join=reports,
+        notes=tuple(dict.fromkeys(notes)),
+    )
+    return Survey(dataset, selection.phase_problem or _label_problem(reports, sources), joined, selection)
+
+
+def _place(name: str) -> tuple[int, str, str]:
+    """Our own features keep their usual order, and others are sorted by name."""
+    return (
+        FEATURE_NAMES.index(name) if name in FEATURE_NAMES else len(FEATURE_NAMES),
+        column_key(name),
+        name,
+    )
+
+
+def _keep_labels_out(genes: Sequence[str], clinical: Sequence[str], features: Sequence[str]) -> None:
+    for gene in genes:
+        if column := label_column(gene, clinical) or label_column(gene, features):
+            raise InputError(
+                f"{column} is the label to predict, so it cannot also be a feature or a variable."
+            )
+
+
+def _label_problem(reports: dict[str, JoinReport], sources: Sequence[str]) -> str | None:
+    if not reports:
+        return no_labels(sources)
+    for report in reports.values():
+        if not report.matched:
+            return (
+                f"No case of {sources[0]} is in {listed(report.sources)}. The table has ids such as "
+                f"{listed(report.unmatched_cases, 3)}; the labels have "
+                f"{listed(report.unmatched_labels, 3) or 'none'}. Spell the ids alike in both."
+            )
+    return None
