@@ -1,16 +1,21 @@
 """mcmo check: what training would use from a table and its labels."""
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
+from mcmo.base.arrays import Floats
 from mcmo.cli.dataset import add_dataset_arguments, dataset_options
 from mcmo.cli.output import add_output_arguments, print_json, print_notes, print_table, progress_from
 from mcmo.cohort.cells import counted, listed
-from mcmo.cohort.dataset import Survey, survey_dataset
+from mcmo.cohort.dataset import Dataset, Survey, survey_dataset
 from mcmo.cohort.offers import clinical_columns, group_columns, other_labels
 from mcmo.cohort.outcomes import join_note
 from mcmo.cohort.readings import is_stability
+from mcmo.learning.recipe import make_recipe
+from mcmo.study.cases import labelled_cases
+from mcmo.study.design import shortage
+from mcmo.study.options import Options
 
 _COUNTS = ("matched", "mutant", "wild_type", "missing")
 
@@ -45,10 +50,14 @@ def _summary(survey: Survey) -> dict[str, Any]:
         "features": len(dataset.feature_names),
         "settings": dataset.settings.describe() if dataset.settings else None,
         "synthetic": dataset.synthetic,
-        "genes": {gene: asdict(report) for gene, report in dataset.join.items()},
+        "genes": {
+            gene: asdict(report) | {"too_few": _too_few(dataset, gene, dataset.labels[gene])}
+            for gene, report in dataset.join.items()
+        },
         "other_labels": {
             name: {count: getattr(report, count) for count in _COUNTS}
-            for name, report in other_labels(survey).items()
+            | {"too_few": _too_few(dataset, name, labels)}
+            for name, (labels, report) in other_labels(survey).items()
         },
         "phase": None if selection.phase_problem else dataset.phase,
         "phases": selection.phases,
@@ -59,6 +68,11 @@ def _summary(survey: Survey) -> dict[str, Any]:
         "group_columns": group_columns(survey),
         "notes": [note for note in dataset.notes if note not in counts_in_words],
     }
+
+
+def _too_few(dataset: Dataset, gene: str, labels: Floats) -> str | None:
+    labelled = replace(dataset, labels={gene: labels})
+    return shortage(gene, labelled_cases(labelled, gene, Options(make_recipe()), ~dataset.is_test))
 
 
 def _print_summary(summary: dict[str, Any]) -> None:
@@ -86,6 +100,8 @@ def _print_summary(summary: dict[str, Any]) -> None:
             genes_by_ids.setdefault(report[side], []).append(gene)
         for ids, names in genes_by_ids.items():
             if ids:
-                print(f"\nNot in {title} ({', '.join(names)}): {listed(ids, 50)}")
+                print(f"\nNot in {title} ({', '.join(names)}): {listed(ids, 20)}")
+    for sentence in filter(None, (report["too_few"] for report in genes.values())):
+        print(f"\n{sentence}")
     if summary["problem"]:
         print(f"\nNot ready to train. {summary['problem']}")

@@ -5,18 +5,23 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
+Row = tuple[int, list[str]]
+"""A row's number, as a spreadsheet shows it, and its cells."""
+
 _MISSING = frozenset(
     {
-        *("", "na", "n/a", "n.a.", "nan", "-nan", "null", "<na>", "missing", "?", "unknown", "unk"),
+        *("", "na", "n/a", "n.a", "nan", "-nan", "null", "<na>", "missing", "?", "unknown", "unk"),
         *("ns", "np", "not profiled", "not sequenced", "not tested", "not done", "not assessed"),
         *("not available", "not applicable", "not reported", "not evaluated"),
         *("#n/a", "#nv", "#div/0!", "#num!", "#value!", "#ref!", "#null!", "#name?"),
     }
 )
+_NOTHING = frozenset({"", "-", "0", "0.0", "no", "none", "false", "na", "n/a", "nan", "null"})
 # A spreadsheet runs a cell that starts with one of these signs, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _NEGATIVE_NUMBER = re.compile(r"-(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
@@ -46,13 +51,19 @@ def clean(cell: str) -> str:
     return text[1:].strip() if text.startswith("'") and _FORMULA.match(text) else text
 
 
+@lru_cache(maxsize=2**16)
 def fold(text: str) -> str:
-    """A word without its letter case, character width or spacing."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split())
+    """A word without its letter case, character width, spacing or full stop."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split()).rstrip(".")
 
 
 def is_missing(text: str) -> bool:
     return fold(text).strip("[]") in _MISSING
+
+
+def is_set(text: str) -> bool:
+    """Whether a cell such as an `exclude_reason` says anything but no."""
+    return fold(text) not in _NOTHING
 
 
 def categories(texts: Iterable[str]) -> list[str]:

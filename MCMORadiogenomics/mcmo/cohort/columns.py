@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 CASE_ID = "case_id"
 IMAGE = "image"
@@ -60,6 +61,7 @@ _PUNCTUATION = re.compile(r"[\W_]+")
 _RESERVED_BY_SPELLING = {name.replace("_", ""): name for name in RESERVED}
 
 
+@lru_cache(maxsize=2**16)
 def column_key(name: str) -> str:
     """What stays of a name through a spreadsheet or R: ``Wavelet.LLH glcm`` gives ``wavelet_llh_glcm``."""
     return _PUNCTUATION.sub("_", unicodedata.normalize("NFKC", name).casefold()).strip("_")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -68,34 +69,9 @@ class Survey:
     selection: Selection
 
 
-def load_dataset(
-    table: Source,
-    genes: Names = (),
-    *,
-    labels: Sources = (),
-    sequenced: Sequenced = None,
-    features: Names | None = None,
-    settings: FeatureSettings | None = None,
-    group: str | None = None,
-    phase: str | None = None,
-    clinical: Names = (),
-    columns: Names = (),
-    progress: Progress | None = None,
-) -> Dataset:
-    """With no `genes`: those of VHL, PBRM1 and BAP1 that have labels, or else a ``label`` column."""
-    survey = survey_dataset(
-        table,
-        genes,
-        labels=labels,
-        sequenced=sequenced,
-        features=features,
-        settings=settings,
-        group=group,
-        phase=phase,
-        clinical=clinical,
-        columns=columns,
-        progress=progress,
-    )
+def load_dataset(table: Source, genes: Names = (), **options: Any) -> Dataset:
+    """The dataset of `survey_dataset`, with the same options, refused unless it is ready for training."""
+    survey = survey_dataset(table, genes, **options)
     if survey.problem:
         raise InputError(survey.problem)
     return survey.dataset
@@ -115,7 +91,11 @@ def survey_dataset(
     columns: Names = (),
     progress: Progress | None = None,
 ) -> Survey:
-    """`load_dataset`, except that a phase or labels still to be given are reported and not refused."""
+    """Join a table with its labels. A phase or labels still to be given are reported and not refused.
+
+    With no `genes`, those of VHL, PBRM1 and BAP1 that have labels are used, or else a ``label`` column.
+    `group`, `clinical` and `columns` name columns of the table or a label sheet, which are never features.
+    """
     genes, clinical = unique_names(genes), unique_names(clinical)
     asked = list(dict.fromkeys([*unique_names(group), *clinical, *unique_names(columns)]))
     possible = unique_names([*genes, *DEFAULT_GENES, LABEL])
@@ -130,6 +110,8 @@ def survey_dataset(
     sources = [whole.source, *(file.name for file in files if not file.only_fills)]
     genes = genes or default_genes(joined.names)
     require_genes(genes, joined.names, sources)
+    if unused := _unused_variant_lists(joined, genes):
+        require_genes(genes, (), unused)
     _keep_labels_out(genes, clinical, whole.feature_names)
     outcomes = {gene: gene_labels(joined, selection, gene) for gene in genes}
 
@@ -137,12 +119,6 @@ def survey_dataset(
     order = sorted(range(len(whole.feature_names)), key=lambda at: _place(whole.feature_names[at]))
     names, values = tuple(whole.feature_names[at] for at in order), whole.values[np.ix_(rows, order)]
     case_ids, patients = (tuple(ids[row] for row in rows) for ids in (whole.case_ids, joined.patients))
-    texts = {
-        name: categories(whole.text(name))
-        for name in sorted(whole.columns)
-        if name not in (CASE_ID, PATIENT_ID)
-    }
-    texts |= {name: text_column(joined, name) for name in asked}
     repeats, repeat_names, dice = other_readings(whole, joined.patients, selection, order)
 
     notes = [*whole.notes, *file_notes, *selection.notes, *copied_rows_note(case_ids, patients, values)]
@@ -158,9 +134,7 @@ def survey_dataset(
         values=values,
         labels={gene: known for gene, (known, _, _) in outcomes.items()},
         is_test=selection.is_test,
-        columns=pd.DataFrame(texts, index=range(len(whole.values)), dtype=object)
-        .iloc[rows]
-        .reset_index(drop=True),
+        columns=_text_columns(joined, rows, asked),
         clinical={name: clinical_variable(joined, selection, name) for name in clinical},
         repeats=repeats,
         repeat_names=repeat_names,
@@ -176,6 +150,15 @@ def survey_dataset(
     return Survey(dataset, selection.phase_problem or _label_problem(reports, sources), joined, selection)
 
 
+def _text_columns(joined: Joined, rows: list[int], asked: Sequence[str]) -> pd.DataFrame:
+    table = joined.table
+    own = [name for name in sorted(table.columns) if name not in (CASE_ID, PATIENT_ID)]
+    texts = {name: categories(table.text(name)) for name in own}
+    texts |= {name: text_column(joined, name) for name in asked}
+    kept = {name: [cells[row] for row in rows] for name, cells in texts.items()}
+    return pd.DataFrame(kept, index=range(len(rows)), dtype=object)
+
+
 def _place(name: str) -> tuple[int, str, str]:
     """Our own features keep their usual order, and others are sorted by name."""
     return (
@@ -183,6 +166,13 @@ def _place(name: str) -> tuple[int, str, str]:
         column_key(name),
         name,
     )
+
+
+def _unused_variant_lists(joined: Joined, genes: Sequence[str]) -> list[str]:
+    """A sheet may be there for its clinical columns, but a MAF that gives no label is a mistake."""
+    if any(map(joined.sources, genes)):
+        return []
+    return [match.file.name for match in joined.matches if match.file.from_variants]
 
 
 def _keep_labels_out(genes: Sequence[str], clinical: Sequence[str], features: Sequence[str]) -> None:

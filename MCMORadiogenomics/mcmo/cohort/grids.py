@@ -3,18 +3,14 @@
 import csv
 import gzip
 import io
-import re
-import warnings
-import zipfile
 import zlib
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
-from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, TypeAlias, cast
 
 import pandas as pd
 from charset_normalizer import from_bytes
@@ -22,24 +18,16 @@ from charset_normalizer import from_bytes
 from mcmo.base.errors import InputError
 from mcmo.base.files import StrPath
 from mcmo.base.progress import Progress
-from mcmo.cohort.cells import as_text
-
-MAX_LINES = 6_000_000
-MAX_COLUMNS = 25_000
-MAX_LINE_LENGTH = 2_000_000
-MAX_FILE_BYTES = 6 * 10**9
-MAX_TABLE_BYTES = 10**9
-MAX_WORKBOOK_TEXT_BYTES = 10**8
+from mcmo.cohort.cells import Row, as_text
+from mcmo.cohort.limits import MAX_FILE_BYTES, MAX_LINE_LENGTH, MAX_LINES, MAX_TABLE_BYTES, too_large
+from mcmo.cohort.workbooks import open_workbook, sheet_rows
 
 SEPARATORS = "\t;,|"
 # With more to choose from, short UTF-8 files are taken for other code pages.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _BLOCK = 2**22
-_ZERO_PADDED = re.compile(r"0{2,}")
 
-Source = StrPath | pd.DataFrame
-Row = tuple[int, list[str]]
-"""A row's number, as a spreadsheet or an editor shows it, and its cells."""
+Source: TypeAlias = StrPath | pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -53,10 +41,6 @@ class Grid:
     separator: str | None = None
 
 
-def too_large(name: str, limit: str) -> InputError:
-    return InputError(f"{name} is past the limit of {limit}. Keep only the rows and columns that you need.")
-
-
 @contextmanager
 def open_grids(source: Source) -> Iterator[list[Grid]]:
     """Every way to read the source. A file's kind comes from its content, as exports are often misnamed."""
@@ -67,9 +51,9 @@ def open_grids(source: Source) -> Iterator[list[Grid]]:
     with _open_bytes(path) as (stream, _):
         start = stream.read(_BLOCK)
     if start.startswith(b"PK\3\4"):
-        with closing(_open_workbook(path)) as workbook:
+        with closing(open_workbook(path)) as workbook:
             yield [
-                Grid(f"{path}, sheet '{sheet.title}'", partial(_sheet_rows, path, sheet), lambda most: 0)
+                Grid(f"{path}, sheet '{sheet.title}'", partial(sheet_rows, path, sheet), lambda most: 0)
                 for sheet in workbook.worksheets
                 if sheet.sheet_state == "visible"
             ]
@@ -145,54 +129,6 @@ def _count_rows(path: Path, most: int) -> int:
             # Excel may write a million rows of bare separators. A row that two blocks share counts once.
             rows += len(block.translate(None, f'{SEPARATORS} "\0\v\f'.encode()).split()) - 1
     return rows
-
-
-@contextmanager
-def _workbook_errors(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:  # openpyxl lets through whatever its zip, XML and value parsers raise
-        raise InputError(
-            f"{path} is damaged, or is not an .xlsx workbook. Save it again as .xlsx or CSV."
-        ) from error
-
-
-def _open_workbook(path: Path) -> Any:
-    from openpyxl import load_workbook  # slow to import, and most tables are text
-
-    with _workbook_errors(path), warnings.catch_warnings(action="ignore"):
-        with zipfile.ZipFile(path) as archive:
-            sizes = {part.filename: part.file_size for part in archive.infolist()}
-        held = sum(
-            size for name, size in sizes.items() if name.endswith(".xml") and "worksheets/" not in name
-        )
-        if sum(sizes.values()) > MAX_TABLE_BYTES or held > MAX_WORKBOOK_TEXT_BYTES:
-            limits = f"{MAX_TABLE_BYTES / 1e9:g} GB unpacked, {MAX_WORKBOOK_TEXT_BYTES / 1e6:g} MB of it text"
-            raise too_large(str(path), limits)
-        return load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True, keep_links=False)
-
-
-def _sheet_rows(path: Path, sheet: Any, progress: Progress | None) -> Generator[Row, None, None]:
-    stage, claimed = f"Reading {path.name}", sheet.max_row or 0
-    with _workbook_errors(path):
-        # Some writers state a wrong size, and openpyxl would cut the sheet to it.
-        sheet = copy(sheet)
-        sheet.reset_dimensions()
-        for number, row in enumerate(sheet.iter_rows(), start=1):
-            if number > MAX_LINES:
-                raise too_large(str(path), f"{MAX_LINES:,} lines")
-            if progress and number <= claimed and (number % 100 == 0 or number == claimed > 100):
-                progress(stage, number, claimed)
-            yield number, [_shown(cell) for cell in row]
-
-
-def _shown(cell: Any) -> str:
-    """A cell's text. An id that Excel holds as 7 and shows as 007 is 007."""
-    if type(cell.value) is int and _ZERO_PADDED.fullmatch(cell.number_format):
-        return str(cell.value).zfill(len(cell.number_format))
-    return as_text(cell.value)
 
 
 def _frame_rows(frame: pd.DataFrame, progress: Progress | None) -> Generator[Row, None, None]:

@@ -8,12 +8,14 @@ import numpy as np
 
 from mcmo.base.arrays import Bools, Floats
 from mcmo.base.errors import InputError
-from mcmo.cohort.cells import fold, is_missing
+from mcmo.cohort.cells import fold, is_missing, is_set
 from mcmo.cohort.columns import (
     CASE_NAMES,
     EXCLUDE_REASON,
     PATIENT_ID,
     PATIENT_NAMES,
+    PHASE,
+    READER,
     SPLIT,
     find_columns,
     id_columns,
@@ -97,10 +99,20 @@ def join_files(table: FeatureTable, files: Sequence[LabelFile]) -> Joined:
     patient_ids = table.text(stated[0] if stated else PATIENT_ID)
     patients = patients_of(table.case_ids, [read_id(text, table.source) for text in patient_ids])
     joined = Joined(table, patients, [_match(file, table.case_ids, patients) for file in files])
-    design = {name: cells for name in (SPLIT, EXCLUDE_REASON) if (cells := joined.column(name))}
+    design = {EXCLUDE_REASON: reasons} if any(reasons := _exclusions(joined)) else {}
+    if sides := joined.column(SPLIT):
+        design[SPLIT] = sides
     if not stated and (from_sheet := joined.column(PATIENT_ID)):
         patients = patients_of(table.case_ids, from_sheet)
     return Joined(replace(table, columns=table.columns.assign(**design)), patients, joined.matches)
+
+
+def _exclusions(joined: Joined) -> list[str]:
+    """A sheet with a row for each phase or reader may exclude only one of them, so it is not asked."""
+    by_case = [match for match in joined.matches if not {PHASE, READER} & set(match.file.columns)]
+    columns = filter(None, (_file_column(match, EXCLUDE_REASON) for match in by_case))
+    rows = zip(joined.table.text(EXCLUDE_REASON), *columns, strict=True)
+    return [next(filter(is_set, reasons), "") for reasons in rows]
 
 
 def _match(file: LabelFile, case_ids: Sequence[str], patients: Sequence[str]) -> Match:

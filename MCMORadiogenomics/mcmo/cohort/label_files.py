@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -18,8 +19,8 @@ from mcmo.cohort.maf import Variants, lists_variants, read_sequenced, read_varia
 from mcmo.cohort.roles import carried_columns
 from mcmo.cohort.sheets import Sheet, open_sheet
 
-Sources = Source | Iterable[Source]
-Sequenced = Source | Iterable[str] | None
+Sources: TypeAlias = Source | Iterable[Source]
+Sequenced: TypeAlias = Source | Iterable[str] | None
 
 _SAMPLE_MATRIX_ID = "studyidsampleid"
 _EXOME_GENES = 1500
@@ -32,6 +33,7 @@ class LabelFile:
     ids: dict[str, list[str]]
     """By id column, the likeliest first, each row's id."""
     columns: pd.DataFrame
+    from_variants: bool = False
     only_fills: bool = False
     """Whether its labels apply only where no other file gives one."""
 
@@ -44,7 +46,8 @@ def read_label_files(
     progress: Progress | None = None,
 ) -> tuple[list[LabelFile], list[str]]:
     """The files, each with at least these genes and columns if it has them, and notes."""
-    files, lists, notes = [], [], []
+    files, lists = [], []
+    notes: list[str] = []
     for source in [paths] if isinstance(paths, str | os.PathLike | pd.DataFrame) else paths:
         if not isinstance(source, pd.DataFrame) and (Path(source) / "data_mutations.txt").is_file():
             source, sequenced = Path(source) / "data_mutations.txt", _study_samples(Path(source), sequenced)
@@ -139,7 +142,9 @@ def _variant_labels(variants: Variants) -> LabelFile:
     ids = sorted(set(map(join_key, variants.samples)))
     mutant = {gene: set(map(join_key, samples)) for gene, samples in variants.mutants.items()}
     columns = {gene: ["1" if name in mutant[gene] else "0" for name in ids] for gene in mutant}
-    return LabelFile(variants.name, {"id": ids}, pd.DataFrame(columns, index=ids, dtype=object))
+    return LabelFile(
+        variants.name, {"id": ids}, pd.DataFrame(columns, index=ids, dtype=object), from_variants=True
+    )
 
 
 def _sequenced_labels(sequenced: Source | Iterable[str], lists: list[Variants]) -> LabelFile:

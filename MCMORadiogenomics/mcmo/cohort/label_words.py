@@ -50,7 +50,7 @@ def label_column(gene: str, names: Sequence[str]) -> str | None:
 
 def read_label(text: str) -> float | None:
     """1 for mutant, 0 for wild type, NaN for missing, and None for any other word."""
-    word = fold(text).replace("-", " ").rstrip(".")
+    word = fold(text).replace("-", " ")
     if word in _MUTANT:
         return 1.0
     if word in _WILD_TYPE:
@@ -61,7 +61,7 @@ def read_label(text: str) -> float | None:
         return math.nan
     changes = re.findall(r"[^\s,;]+", _REMARK.sub("", text))
     if changes and all(map(_CHANGE.fullmatch, changes)):
-        return 1.0  # even P154=, which cBioPortal lists only where it disturbs splicing
+        return 1.0  # even *214*: a change that is listed was counted as a mutation
     return None
 
 

@@ -9,10 +9,11 @@ from itertools import islice
 from mcmo.base.errors import InputError
 from mcmo.base.progress import Progress
 from mcmo.cohort.cells import clean, listed
-from mcmo.cohort.columns import id_columns, squash
-from mcmo.cohort.grids import Source, open_grids, too_large
+from mcmo.cohort.columns import column_key, id_columns, squash
+from mcmo.cohort.grids import Source, open_grids
 from mcmo.cohort.ids import is_normal_sample, read_id
-from mcmo.cohort.sheets import MAX_ROWS, Sheet, read_sheet
+from mcmo.cohort.limits import MAX_ROWS, too_large
+from mcmo.cohort.sheets import Sheet, read_sheet
 
 _GENE = ("hugosymbol", "gene", "genesymbol")
 _CLASS = ("variantclassification", "mutationtype")
@@ -52,19 +53,19 @@ def read_variants(sheet: Sheet, genes: Sequence[str], progress: Progress | None 
     """Reads row by row, so memory grows with the samples and not with the variants."""
     at = sheet.positions(id_columns(sheet.header, names)[0] for names in (_GENE, _CLASS, _SAMPLE))
     gene_at, class_at, sample_at = at
-    wanted = {gene.upper() for gene in genes}
+    wanted = set(map(column_key, genes))
     is_wanted: dict[str, bool] = {}
     first_rows: dict[str, int] = {}
     changed: dict[str, set[str]] = {}
     for number, cells in sheet.rows(progress, needed=max(at) + 1):
         gene, sample = cells[gene_at], cells[sample_at]
         if gene not in is_wanted or sample not in first_rows:
-            is_wanted[gene] = clean(gene).upper() in wanted
+            is_wanted[gene] = column_key(gene) in wanted
             first_rows.setdefault(sample, number)
             if max(len(is_wanted), len(first_rows)) > 2 * MAX_ROWS:
                 raise too_large(sheet.name, f"{2 * MAX_ROWS:,} samples or genes")
         if is_wanted[gene]:
-            samples = changed.setdefault(clean(gene).upper(), set())
+            samples = changed.setdefault(column_key(gene), set())
             if _counts(f"{sheet.name}, row {number}", clean(cells[class_at]), clean(sample)):
                 samples.add(sample)
 
@@ -73,9 +74,9 @@ def read_variants(sheet: Sheet, genes: Sequence[str], progress: Progress | None 
     declared = [name for title in titles for name in _names_after(_SEQUENCED_TITLE, title)]
     tumours = frozenset(name for name in (*ids.values(), *declared) if name and not is_normal_sample(name))
     mutants = {
-        gene: tumours.intersection(ids[sample] for sample in changed[gene.upper()])
+        gene: tumours.intersection(ids[sample] for sample in changed[column_key(gene)])
         for gene in genes
-        if gene.upper() in changed
+        if column_key(gene) in changed
     }
     return Variants(sheet.name, tumours, mutants, frozenset(is_wanted))
 

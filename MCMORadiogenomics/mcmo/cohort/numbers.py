@@ -16,17 +16,20 @@ from mcmo.cohort.cells import clean, is_missing, listed
 from mcmo.cohort.sheets import Sheet
 
 _OTHER = {".": ",", ",": "."}
-_DECIMAL = re.compile(r"[+-]?\d*([.,])\d+(?:[eE][+-]?\d+)?")
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., '\u2019])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d+)?")
+_DECIMAL = re.compile(r"[+-]?\d*(?P<mark>[.,])\d+(?:[eE][+-]?\d+)?")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., '\u2019])\d{3}(?:\1\d{3})*(?:(?!\1)(?P<mark>[.,])\d+)?")
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_ONE_MARK = "Save the numbers with one kind of decimal mark and no thousands separators."
 DASHES = frozenset({"-", "--", "\u2013", "\u2014", "."})
 
 
 def likelier_mark(cells: Iterable[str], otherwise: str = ".") -> str:
     """The decimal mark of most of the numbers that can be read in only one way."""
-    numbers = filter(None, (_DECIMAL.fullmatch(cell.strip()) for cell in cells))
-    votes = Counter(number[1] for number in numbers if not _EITHER.fullmatch(number[0]))
-    return otherwise if votes[","] == votes["."] else max(votes, key=votes.__getitem__)
+    votes: Counter[str] = Counter()
+    for cell in map(str.strip, cells):
+        if number := not _EITHER.fullmatch(cell) and (_DECIMAL.fullmatch(cell) or _GROUPED.fullmatch(cell)):
+            votes[number["mark"] or ""] += 1
+    return otherwise if votes[","] == votes["."] else max(_OTHER, key=votes.__getitem__)
 
 
 def decimal_mark(sheet: Sheet) -> str:
@@ -67,14 +70,12 @@ class NumberReader:
         """Refuse a word or an ambiguous number in these columns."""
         for column in columns:
             for number, word in self.words.get(column, {}).items():
-                raise InputError(
-                    f"{self._cell(number, column, word)} is not a number. Correct it, or leave it empty."
-                )
-            if cell := self.ambiguous_cell(column):
-                raise InputError(
-                    f"{cell} may hold a decimal mark or a thousands separator. "
-                    "Save the numbers with one kind of decimal mark and no thousands separators."
-                )
+                cell = self._cell(number, column, word)
+                if _GROUPED.fullmatch(word):
+                    raise InputError(f"{cell} groups thousands with the table's decimal mark. {_ONE_MARK}")
+                raise InputError(f"{cell} is not a number. Correct it, or leave it empty.")
+            if doubtful := self.ambiguous_cell(column):
+                raise InputError(f"{doubtful} may hold a decimal mark or a thousands separator. {_ONE_MARK}")
 
     def ambiguous_cell(self, column: int) -> str | None:
         """12,345 is whole beside 1,234.5, or among whole numbers in a table that shows its decimal mark."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from mcmo.base.arrays import Floats
 from mcmo.base.errors import InputError
 from mcmo.cohort.columns import PHASE, READER
 from mcmo.cohort.dataset import Survey
@@ -10,18 +11,17 @@ from mcmo.cohort.label_words import label_column
 from mcmo.cohort.outcomes import JoinReport, gene_labels
 from mcmo.cohort.roles import is_bookkeeping
 from mcmo.cohort.variables import clinical_variable, text_column
+from mcmo.imaging.region import ACQUISITION_FIELDS
 
-_ACQUISITION = ("scanner", "kvp", "kernel", "pixel_size_mm", "slice_thickness_mm")
 
-
-def other_labels(survey: Survey) -> dict[str, JoinReport]:
+def other_labels(survey: Survey) -> dict[str, tuple[Floats, JoinReport]]:
     """Columns besides the chosen genes that read as labels and hold both classes."""
     found = {}
     for name in _free_columns(survey):
         with suppress(InputError):
-            _, report, _ = gene_labels(survey.joined, survey.selection, name)
+            labels, report, _ = gene_labels(survey.joined, survey.selection, name)
             if report.mutant and report.wild_type and not name.endswith(": MUT"):
-                found[name] = report
+                found[name] = labels, report
     return found
 
 
@@ -30,7 +30,7 @@ def clinical_columns(survey: Survey) -> dict[str, str]:
     kinds = {}
     for name in _free_columns(survey):
         with suppress(InputError):
-            if name not in _ACQUISITION and len(_levels(survey, name)) > 1:
+            if name not in ACQUISITION_FIELDS and len(_levels(survey, name)) > 1:
                 values = clinical_variable(survey.joined, survey.selection, name)
                 kinds[name] = "categorical" if isinstance(values, tuple) else "numeric"
     return kinds

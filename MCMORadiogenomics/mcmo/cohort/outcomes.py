@@ -77,7 +77,7 @@ def join_note(gene: str, report: JoinReport) -> str:
 def _own_labels(joined: Joined, column: str) -> Floats:
     """An excluded row may hold anything, such as "not clear cell"."""
     table = joined.table
-    usable = [not reason for reason in table.reasons_left_out()]
+    usable = [not reason for reason in table.left_out]
     return read_label_column(table.source, table.columns[column].where(usable, ""))
 
 

@@ -95,7 +95,7 @@ def check_settings_give(source: str, features: Sequence[str], settings: FeatureS
 
 def _parse(where: str, text: str) -> FeatureSettings:
     try:
-        return FeatureSettings.from_dict(json.loads(text))
+        return FeatureSettings.from_dict(json.loads(text.replace("\xa0", " ")))
     except InputError as error:
         raise InputError(f"{where}: {error}") from error
     except (ValueError, RecursionError) as error:

@@ -8,23 +8,22 @@ from mcmo.base.arrays import Floats
 from mcmo.base.errors import InputError
 from mcmo.cohort.cells import fold
 from mcmo.cohort.columns import DICE, READER
-from mcmo.cohort.grids import too_large
+from mcmo.cohort.limits import MAX_CELLS, too_large
 from mcmo.cohort.numbers import NumberReader, likelier_mark
 from mcmo.cohort.readings import ranked_readers
 from mcmo.cohort.selection import Selection
-from mcmo.cohort.sheets import MAX_CELLS
-from mcmo.cohort.table import FeatureTable
+from mcmo.cohort.table import CHANGED_CONTOUR, FeatureTable
 
 
 def other_readings(
     table: FeatureTable, patients: Sequence[str], selection: Selection, features: Sequence[int]
 ) -> tuple[Floats | None, tuple[str, ...], Floats | None]:
     """Cases by readers by `features`, the readers' names (people first), and each reading's Dice."""
-    readers, left_out = table.text(READER), table.reasons_left_out()
+    readers, left_out = table.text(READER), table.left_out
     case_of: dict[int | None, int] = {row: case for case, row in enumerate(selection.rows)}
     found: dict[tuple[int, str], int] = {}
     for row, primary in enumerate(selection.primary_of):
-        if primary == row or primary not in case_of or left_out[row]:
+        if primary == row or primary not in case_of or left_out[row] not in ("", CHANGED_CONTOUR):
             continue
         if found.setdefault((case_of[primary], fold(readers[row])), row) != row:
             raise InputError(

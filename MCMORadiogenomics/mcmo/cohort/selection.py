@@ -11,7 +11,7 @@ from mcmo.base.errors import InputError
 from mcmo.cohort.cells import categories, counted, fold, listed
 from mcmo.cohort.columns import PHASE, READER, SPLIT
 from mcmo.cohort.readings import is_stability, primary_rows
-from mcmo.cohort.table import FeatureTable
+from mcmo.cohort.table import CHANGED_CONTOUR, FeatureTable
 
 _TRAINING = frozenset({"train", "training", "training set", "development", "dev", "discovery", "derivation"})
 _TEST = frozenset({"test", "testing", "test set", "holdout", "hold out", "held out", "external"})
@@ -40,10 +40,8 @@ def select_rows(table: FeatureTable, patients: Sequence[str], phase: str | None)
     phases, readers = categories(table.text(PHASE)), table.text(READER)
     primary_of = primary_rows(table.case_ids, patients, phases, readers)
     reasons = [
-        "changed contour" if is_stability(reader) else reason or ("" if primary == row else "second reading")
-        for row, (reason, reader, primary) in enumerate(
-            zip(table.reasons_left_out(), readers, primary_of, strict=True)
-        )
+        CHANGED_CONTOUR if is_stability(reader) else reason or ("" if primary == row else "second reading")
+        for row, (reason, reader, primary) in enumerate(zip(table.left_out, readers, primary_of, strict=True))
     ]
     scans = {(patients[row], phases[row]) for row, reason in enumerate(reasons) if not reason}
     read = Counter(name for _, name in scans)
@@ -117,7 +115,7 @@ def _test_rows(table: FeatureTable, patients: Sequence[str], rows: Sequence[int]
             patients,
             table.columns.index,
             categories(table.text(SPLIT)),
-            table.reasons_left_out(),
+            table.left_out,
             strict=True,
         )
         if (word := fold(text).replace("-", " ")) and not left_out

@@ -15,7 +15,7 @@ import pandas as pd
 from mcmo.base.errors import InputError
 from mcmo.base.files import StrPath, write_text
 from mcmo.base.progress import Progress
-from mcmo.cohort.cells import as_text, clean, defuse, listed
+from mcmo.cohort.cells import Row, as_text, clean, defuse, listed
 from mcmo.cohort.columns import (
     DEFAULT_GENES,
     ID_NAMES,
@@ -26,10 +26,8 @@ from mcmo.cohort.columns import (
     squash,
     standard_name,
 )
-from mcmo.cohort.grids import MAX_COLUMNS, Grid, Row, Source, open_grids, too_large
-
-MAX_ROWS = 200_000
-MAX_CELLS = 30_000_000
+from mcmo.cohort.grids import Grid, Source, open_grids
+from mcmo.cohort.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, too_large
 
 _SAMPLED_ROWS = 60
 _HEADINGS = frozenset(map(squash, (*RESERVED, *ID_NAMES, *DEFAULT_GENES, LABEL, "Hugo_Symbol")))
@@ -174,6 +172,6 @@ def _find_table(grid: Grid, rows: list[Row], headings: frozenset[str]) -> tuple[
     top = max(range(len(rows)), key=likeness)
     header = [standard_name(clean(cell)) or f"{UNNAMED}{i}" for i, cell in enumerate(rows[top][1])]
     below = rows[top + 1 :]
-    regular = all(len(cells) == len(header) for _, cells in below)
+    regular = not grid.separator or all(len(cells) == len(header) for _, cells in below)
     score = (len(header) > 1, likeness(top)[1], bool(below), top == 0 and regular, filled[top])
     return score, Sheet(grid, header, rows[: top + 1], below)

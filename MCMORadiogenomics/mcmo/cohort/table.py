@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -11,7 +12,7 @@ import pandas as pd
 from mcmo.base.arrays import Bools, Floats
 from mcmo.base.errors import InputError
 from mcmo.base.progress import Progress
-from mcmo.cohort.cells import as_text, clean, counted, fold, listed
+from mcmo.cohort.cells import as_text, clean, counted, is_set, listed
 from mcmo.cohort.columns import CASE_ID, EXCLUDE_REASON, READER, SETTINGS, SYNTHETIC, id_columns
 from mcmo.cohort.grids import Source
 from mcmo.cohort.ids import id_candidates, is_summary, read_id
@@ -30,8 +31,7 @@ from mcmo.cohort.roles import (
 from mcmo.cohort.sheets import Sheet, open_sheet, text_frame
 from mcmo.features.settings import FeatureSettings
 
-NO_FEATURES = "no feature values"
-_NOT_EXCLUDED = frozenset({"", "-", "0", "no", "none", "false", "na", "n/a", "nan"})
+CHANGED_CONTOUR = "changed contour"
 
 
 @dataclass(frozen=True)
@@ -51,12 +51,11 @@ class FeatureTable:
         """A column's cells, all empty if the table lacks it."""
         return list(self.columns[name]) if name in self.columns else [""] * len(self.case_ids)
 
-    def reasons_left_out(self) -> list[str]:
-        """For each row, why it cannot be used, or ""."""
-        return [
-            f"excluded: {reason}" if fold(reason) not in _NOT_EXCLUDED else "" if measured else NO_FEATURES
-            for reason, measured in zip(self.text(EXCLUDE_REASON), _measured(self.values), strict=True)
-        ]
+    @cached_property
+    def left_out(self) -> list[str]:
+        """For each row, why it is not a measured tumour, or ""."""
+        rows = zip(self.text(EXCLUDE_REASON), _measured(self.values), self.text(READER), strict=True)
+        return [_why_left_out(*row) for row in rows]
 
 
 def read_feature_table(
@@ -72,12 +71,15 @@ def read_feature_table(
     With `features`, the values come in that order. `settings` that differ from the table's are refused.
     """
     whole = read_every_row(table, features, settings, not_features, progress)
-    reasons = whole.reasons_left_out()
-    keep = [not why and not is_stability(who) for why, who in zip(reasons, whole.text(READER), strict=True)]
+    keep = [not reason for reason in whole.left_out]
     if not any(keep):
         raise InputError(f"Every row of {whole.source} is excluded or has no feature values.")
     notes = whole.notes
-    if skipped := list(compress(whole.case_ids, reasons)):
+    if skipped := [
+        case
+        for case, why in zip(whole.case_ids, whole.left_out, strict=True)
+        if why not in ("", CHANGED_CONTOUR)
+    ]:
         notes += (f"Left out {counted(len(skipped), 'row')}, excluded or empty: {listed(skipped)}.",)
     case_ids = tuple(compress(whole.case_ids, keep))
     return replace(
@@ -128,7 +130,7 @@ def read_every_row(
     check_pyradiomics_settings(sheet.name, columns[measured], settings)
     if SETTINGS in columns:
         settings = table_settings(sheet.name, columns.loc[measured, SETTINGS], settings)
-    synthetic = SYNTHETIC in columns and any(fold(text) not in _NOT_EXCLUDED for text in columns[SYNTHETIC])
+    synthetic = SYNTHETIC in columns and any(map(is_set, columns[SYNTHETIC]))
     return FeatureTable(sheet.name, case_ids, names, values, columns, settings, synthetic, tuple(notes))
 
 
@@ -152,7 +154,8 @@ def _read_rows(
 
 def _set_aside_unmeasured(reader: NumberReader, columns: pd.DataFrame) -> tuple[list[int], pd.DataFrame]:
     """Of columns whose names prove nothing, which hold measurements; the others become text columns."""
-    used, others = [], {}
+    used = []
+    others: dict[str, list[str]] = {}
     for column, numbers in enumerate(reader.values.T if reader.names else ()):
         words = reader.words.get(column, {})
         if looks_measured(numbers, len(words)):
@@ -177,6 +180,14 @@ def _case_ids(source: str, columns: pd.DataFrame, measured: Bools, notes: list[s
             raise InputError(f"{source}, row {number} has no {name}. Fill it in, or delete the row.")
         ids.append(read_id(text, f"{source}, row {number}") or f"row {number}")
     return tuple(ids)
+
+
+def _why_left_out(exclude_reason: str, is_measured: bool, reader: str) -> str:
+    if is_set(exclude_reason):
+        return f"excluded: {exclude_reason}"
+    if not is_measured:
+        return "no feature values"
+    return CHANGED_CONTOUR if is_stability(reader) else ""
 
 
 def _measured(values: Floats) -> Bools:
