@@ -62,8 +62,8 @@ def _decode(hint: Any, data: Any) -> Any:
     if origin is Literal:
         return arguments[arguments.index(data)]
     if isinstance(hint, type) and is_dataclass(hint):
-        hints = _annotations(hint)
-        return hint(**{field.name: _decode(hints[field.name], data[field.name]) for field in fields(hint)})
+        types = _annotations(hint)
+        return hint(**{field.name: _decode(types[field.name], data[field.name]) for field in fields(hint)})
     return float(data) if hint is float else _expect(hint, data)
 
 

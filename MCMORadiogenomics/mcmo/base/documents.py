@@ -1,0 +1,65 @@
+"""Records stored as versioned JSON files that show when they are damaged or edited."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from mcmo.base.errors import InputError
+from mcmo.base.files import StrPath, write_text
+from mcmo.base.records import decode, encode
+
+T = TypeVar("T")
+
+LARGEST_FILE_BYTES = 256 * 2**20
+
+
+@dataclass(frozen=True)
+class DocumentFormat(Generic[T]):
+    name: str
+    version: int
+    record_type: type[T]
+
+    def write(self, path: StrPath, record: T) -> None:
+        content = encode(record)
+        header = {"format": f"mcmo {self.name}", "format_version": self.version, "sha256": checksum(content)}
+        write_text(path, json.dumps(header | {"content": content}, separators=(",", ":")) + "\n")
+
+    def read(self, path: StrPath) -> T:
+        document = self._parse(Path(path))
+        if not isinstance(document, dict) or document.get("format") != f"mcmo {self.name}":
+            raise InputError(f"{path} is not an mcmo {self.name} file. Choose one that training wrote.")
+        version = document.get("format_version")
+        if isinstance(version, int) and version > self.version:
+            raise InputError(
+                f"{path} has format version {version}, from a newer release. This one reads up to version "
+                f"{self.version}. Update MCMORadiogenomics."
+            )
+        try:
+            if version != self.version or document.get("sha256") != checksum(document.get("content")):
+                raise ValueError("its checksum does not match")
+            return decode(self.record_type, document["content"])
+        except (RecursionError, ValueError) as error:
+            raise self.damaged(path, error) from error
+
+    def damaged(self, path: StrPath, cause: Exception) -> InputError:
+        return InputError(f"{path} has been edited or damaged ({cause}). Use the original {self.name} file.")
+
+    def _parse(self, path: Path) -> Any:
+        try:
+            if path.stat().st_size > LARGEST_FILE_BYTES:
+                raise ValueError(f"it is over {LARGEST_FILE_BYTES >> 20} MB")
+            return json.loads(path.read_bytes())
+        except OSError as error:
+            raise InputError(f"Cannot read the {self.name} file {path}: {error.strerror}.") from error
+        except (RecursionError, ValueError) as error:
+            raise InputError(
+                f"{path} is cut short, or is not an mcmo {self.name} file ({error}). "
+                "Choose one that training wrote."
+            ) from error
+
+
+def checksum(content: Any) -> str:
+    """The SHA-256 of JSON values, whatever the layout and key order of their file."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
