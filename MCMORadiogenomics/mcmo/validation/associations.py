@@ -1,0 +1,68 @@
+"""Descriptive tests of single variables. Nothing here feeds back into a model."""
+
+import warnings
+
+import numpy as np
+from scipy import stats
+
+from mcmo.base.arrays import Bools, Floats, Ints, finite_or_nan
+from mcmo.validation.folds import Folds
+
+FALSE_DISCOVERY_RATE = 0.05
+
+
+def welch_p_values(values: Floats, labels: Bools) -> Floats:
+    """Each column's t-test between the classes, without its missing values; NaN where it has none."""
+    finite = finite_or_nan(values)
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # constant or empty columns
+        summaries = [
+            (np.nanmean(side, axis=0), np.nanstd(side, axis=0, ddof=1), np.isfinite(side).sum(axis=0))
+            for side in (finite[labels], finite[~labels])
+        ]
+        return np.asarray(stats.ttest_ind_from_stats(*summaries[0], *summaries[1], equal_var=False).pvalue)
+
+
+def kruskal_p_values(values: Floats, levels: Ints) -> Floats:
+    """Each column's Kruskal-Wallis test across the levels; NaN where it has none."""
+    finite = finite_or_nan(values)
+    with warnings.catch_warnings(action="ignore"):  # constant or empty columns
+        samples = (finite[levels == level] for level in np.unique(levels))
+        return np.asarray(stats.kruskal(*samples, nan_policy="omit").pvalue)
+
+
+def category_p_value(levels: Ints, labels: Bools) -> float:
+    """Fisher's exact test for two levels, else the chi-squared test."""
+    counts = stats.contingency.crosstab(levels, labels).count
+    if min(counts.shape) < 2:
+        return np.nan
+    test = stats.fisher_exact if counts.shape == (2, 2) else stats.chi2_contingency
+    return float(test(counts).pvalue)
+
+
+def adjusted(p_values: Floats) -> Floats:
+    """Benjamini and Hochberg's correction, over the tests that could be made."""
+    q_values = np.full(len(p_values), np.nan)
+    tested = np.isfinite(p_values)
+    q_values[tested] = stats.false_discovery_control(p_values[tested])
+    return q_values
+
+
+def level_scores(folds: Folds, levels: Ints) -> Floats:
+    """Score each held-out case by its level's share of mutants among the training cases."""
+    scores = np.empty(folds.assignment.shape)
+    for round_, held_out in folds:
+        training = folds.others(held_out)
+        counts = np.bincount(levels[training], minlength=levels.max() + 1)
+        mutants = np.bincount(levels[training], folds.labels[training], minlength=levels.max() + 1)
+        # One imagined case at the overall rate stands in for a level that training lacks.
+        shares = (mutants + folds.labels[training].mean()) / (counts + 1)
+        scores[round_, held_out] = shares[levels[held_out]]
+    return scores
+
+
+def selection_stability(selected: Bools) -> float:
+    """Nogueira's index over folds by features: 1 if every fold agrees, about 0 if they pick at random."""
+    share = selected.mean()
+    if len(selected) < 2 or share in (0, 1):
+        return np.nan
+    return float(1 - selected.var(axis=0, ddof=1).mean() / (share * (1 - share)))
