@@ -1,0 +1,30 @@
+"""Doubts that the features cannot raise: another organ, another contrast phase, another scanner."""
+
+from typing import TYPE_CHECKING
+
+from mcmo.cohort.cells import fold, is_missing
+from mcmo.imaging.names import named_like_organ
+from mcmo.model.clinical import Columns
+
+if TYPE_CHECKING:
+    from mcmo.model.model import Model
+
+
+def context_doubts(model: "Model", segment_name: str | None, phase: str | None) -> list[str]:
+    doubts = []
+    if segment_name and named_like_organ(segment_name):
+        doubts.append(f"The segment '{segment_name}' is named like an organ, not a tumour.")
+    if phase and model.phase and not is_missing(phase) and fold(phase) != fold(model.phase):
+        doubts.append(f"The model was trained on the {model.phase} phase, and this scan is {phase}.")
+    return doubts
+
+
+def unseen_batch_notes(model: "Model", columns: Columns) -> list[str]:
+    notes: dict[str, None] = {}
+    for gene in model.genes.values():
+        column, combat = gene.predictor.preparation.batch_column, gene.predictor.preparation.combat
+        if column and combat:
+            for batch in sorted(set(columns[column].tolist()) - set(combat.batches)):
+                note = f"Training had too few cases of {column} '{batch or 'unknown'}' to harmonise it"
+                notes[f"{note}, so its features are used as measured."] = None
+    return list(notes)

@@ -1,0 +1,45 @@
+"""One gene's part of a model: what was learned, and how well it did."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mcmo.base.arrays import Floats
+from mcmo.learning.ensemble import Ensemble
+from mcmo.model.clinical import Columns
+from mcmo.model.predictor import Predictor
+from mcmo.validation.folds import Folds
+from mcmo.validation.result import FoldOutcome, Validation, assess
+
+SCORE_DECIMALS = 8
+"""Held-out scores are kept to this many decimals, so that rounding noise breaks no tie."""
+
+
+@dataclass(frozen=True)
+class GeneModel:
+    predictor: Predictor
+    validation: Validation
+    test: Validation | None = None
+    """The result on a test set that the user held out."""
+
+    @property
+    def ensemble(self) -> Ensemble:
+        return self.predictor.ensemble
+
+    def with_thresholds(self, sensitivity: float, specificity: float) -> "GeneModel":
+        ensemble = self.ensemble.with_thresholds(sensitivity, specificity)
+        validation = assess(self.validation.folds, self.validation.outcomes, ensemble.thresholds)
+        test = self.test and assess(
+            self.test.folds, self.test.outcomes, ensemble.thresholds, validation.calibration
+        )
+        return GeneModel(replace(self.predictor, ensemble=ensemble), validation, test)
+
+    def tested_on(self, folds: Folds, values: Floats, columns: Columns) -> Validation:
+        """Measure this finished model on cases that it never saw."""
+        outcome = held_out_outcome(self.predictor, values, columns)
+        return assess(folds, (outcome,), self.ensemble.thresholds, self.validation.calibration)
+
+
+def held_out_outcome(predictor: Predictor, values: Floats, columns: Columns) -> FoldOutcome:
+    scores = np.round(predictor.solution_scores(values, columns), SCORE_DECIMALS)
+    return FoldOutcome(predictor.ensemble.pareto, scores, predictor.novelty.is_unlike(values))

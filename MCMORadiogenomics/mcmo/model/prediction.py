@@ -1,0 +1,127 @@
+"""A gene's score, probability and call for each case, with the reasons to doubt them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from mcmo.base.arrays import Floats
+from mcmo.learning.ensemble import CLASSIFIER_NAMES
+from mcmo.model.clinical import Columns
+from mcmo.model.gene import GeneModel
+from mcmo.validation.metrics import CUT
+
+Call = Literal["positive", "negative", "indeterminate"]
+
+_DRIVERS_SHOWN = 8
+_MOST_MISSING = 0.25
+
+
+@dataclass(frozen=True)
+class Driver:
+    """A feature that moved the score."""
+
+    feature: str
+    value: float
+    training_median: float
+    effect: float
+    """The score, less what it would be with this feature at the training median."""
+
+
+@dataclass(frozen=True)
+class Prediction:
+    score: float
+    """The classifiers' fused score, under equal class priors. Above 0.5 screens positive."""
+    probability: float
+    """The chance of a mutation, calibrated on held-out cases. Read it beside ``base_rate``."""
+    call: Call
+    reasons: tuple[str, ...]
+    """Why the call is indeterminate; otherwise empty."""
+    votes: dict[str, float]
+    base_rate: float
+    notes: tuple[str, ...] = ()
+    contour_scores: dict[str, float] = field(default_factory=dict)
+    """The score after each small change to the contour. Empty for a row of a table."""
+    drivers: tuple[Driver, ...] = ()
+
+    def doubted(self, reasons: Sequence[str]) -> "Prediction":
+        return replace(self, call="indeterminate", reasons=(*self.reasons, *reasons)) if reasons else self
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"drivers": [vars(driver) for driver in self.drivers]}
+
+
+def predict_rows(
+    gene: GeneModel, values: Floats, columns: Columns, notes: tuple[str, ...]
+) -> list[Prediction]:
+    scores = gene.predictor.score(values, columns)
+    rows = zip(
+        scores.tolist(),
+        gene.validation.calibration(scores).tolist(),
+        gene.predictor.votes(values, columns).tolist(),
+        _doubts(gene, values),
+        strict=True,
+    )
+    return [
+        Prediction(
+            score,
+            probability,
+            "positive" if score > CUT else "negative",
+            (),
+            dict(zip(CLASSIFIER_NAMES, votes, strict=True)),
+            gene.validation.base_rate,
+            notes,
+        ).doubted(doubts)
+        for score, probability, votes, doubts in rows
+    ]
+
+
+def explained(
+    prediction: Prediction,
+    gene: GeneModel,
+    names: Sequence[str],
+    row: Floats,
+    columns: Columns,
+    contour_rows: Mapping[str, Floats],
+) -> Prediction:
+    """Add what moved one case's score, and how it stands up to small changes of the contour."""
+    predictor = gene.predictor
+    used = np.flatnonzero(predictor.feature_usage.any(axis=0) & np.isfinite(row + predictor.medians))
+    typical = np.tile(row, (len(used), 1))
+    typical[np.arange(len(used)), used] = predictor.medians[used]
+    rows = np.vstack([typical, *contour_rows.values()])
+    scores = predictor.score(rows, {name: column.repeat(len(rows)) for name, column in columns.items()})
+
+    effects = prediction.score - scores[: len(used)]
+    drivers = tuple(
+        Driver(names[used[i]], float(row[used[i]]), float(predictor.medians[used[i]]), float(effects[i]))
+        for i in np.argsort(-np.abs(effects), kind="stable")[:_DRIVERS_SHOWN]
+        if abs(effects[i]) > 1e-9
+    )
+    contour_scores = dict(zip(contour_rows, scores[len(used) :].tolist(), strict=True))
+    flips = [name for name, score in contour_scores.items() if (score > CUT) != (prediction.score > CUT)]
+    doubts = [f"The call flips when the contour changes by one voxel ({', '.join(flips)})."] if flips else []
+    return replace(prediction, contour_scores=contour_scores, drivers=drivers).doubted(doubts)
+
+
+def _doubts(gene: GeneModel, values: Floats) -> list[list[str]]:
+    doubts: list[list[str]] = [[] for _ in values]
+    if not gene.validation.beats_chance:
+        for case in doubts:
+            case.append(f"The model was not shown to beat chance: AUC {gene.validation.metrics['auc']}.")
+    novelty = gene.predictor.novelty
+    if usual := novelty.mean_range:
+        for index in np.flatnonzero(usual.excludes(values)):
+            doubts[index].append(
+                f"The tumour's mean of {values[index, usual.feature]:.0f} HU is unlike the training cases "
+                f"({usual.low:.0f} to {usual.high:.0f} HU). Check the contrast phase and the contour."
+            )
+    for index in np.flatnonzero(novelty.is_distant(values)):
+        doubts[index].append("The tumour's features, taken together, are unlike the training cases.")
+    missing = ~np.isfinite(values[:, gene.predictor.feature_usage.any(axis=0)])
+    for index in np.flatnonzero(missing.sum(axis=1) > _MOST_MISSING * missing.shape[1]):
+        doubts[index].append(
+            f"{missing[index].sum()} of the model's {missing.shape[1]} features are missing."
+        )
+    return doubts
