@@ -17,8 +17,10 @@ if TYPE_CHECKING:
     from mcmo.learning.fusion import fuse
     from mcmo.model.model import Model, load_model
     from mcmo.model.prediction import Prediction
+    from mcmo.report.study_report import export_study, write_report
     from mcmo.study.api import evaluate, train
     from mcmo.study.evaluation import Evaluation
+    from mcmo.study.record import Study
 
 _HOMES = {
     "Evaluation": "study.evaluation",
@@ -26,12 +28,15 @@ _HOMES = {
     "MCMOClassifier": "learning.estimator",
     "Model": "model.model",
     "Prediction": "model.prediction",
+    "Study": "study.record",
     "evaluate": "study.api",
+    "export_study": "report.study_report",
     "extract_features": "features.extract",
     "fuse": "learning.fusion",
     "load_model": "model.model",
     "read_labels": "cohort.labels",
     "train": "study.api",
+    "write_report": "report.study_report",
 }
 
 __all__ = [
@@ -41,13 +46,16 @@ __all__ = [
     "MCMOClassifier",
     "Model",
     "Prediction",
+    "Study",
     "__version__",
     "evaluate",
+    "export_study",
     "extract_features",
     "fuse",
     "load_model",
     "read_labels",
     "train",
+    "write_report",
 ]
 
 

@@ -1,0 +1,197 @@
+"""A methods section, written from the settings that a study really used."""
+
+import numpy as np
+
+from mcmo.features.settings import FeatureSettings
+from mcmo.learning.combat import FEWEST_CASES
+from mcmo.study.record import Study
+from mcmo.validation.folds import Folds
+
+
+class Methods:
+    """Each property is a passage. The checklists quote them too."""
+
+    def __init__(self, study: Study) -> None:
+        self._study, self._options, self._cohort = study, study.options, study.cohort
+
+    def paragraphs(self) -> list[str]:
+        data = (self.cohort, self.features, self.readings)
+        model = (self.preparation, self.algorithm, self.combination)
+        statistics = (self.validation, self.uncertainty, self.comparisons, self.permutations, self.software)
+        return [" ".join(filter(None, passages)) for passages in (data, model, statistics)]
+
+    @property
+    def cohort(self) -> str:
+        cohort = self._cohort
+        kind = "synthetic " if cohort.synthetic else ""
+        phase = f", in the {cohort.phase} phase" if cohort.phase else ""
+        return f"The study held {cohort.cases} {kind}cases from {cohort.patients} patients{phase}."
+
+    @property
+    def features(self) -> str:
+        count = f"Each case had {len(self._cohort.feature_names)} features."
+        if self._cohort.extraction is None:
+            return f"{count} The table did not say how they were extracted."
+        return f"{count} {FeatureSettings.from_dict(self._cohort.extraction).describe()}"
+
+    @property
+    def readings(self) -> str:
+        agreement = self._cohort.agreement
+        if agreement is None or not np.isfinite(agreement.icc).any():
+            return ""
+        icc = agreement.icc[np.isfinite(agreement.icc)]
+        dice = f"The median Dice was {np.median(agreement.dice):.2f}. " if len(agreement.dice) else ""
+        return (
+            f"{agreement.cases} cases had further readings ({', '.join(agreement.readings)}), and only "
+            f"primary readings were modelled. {dice}The median ICC(2,1) was {np.median(icc):.2f}, and "
+            f"{(icc >= 0.75).sum()} of {len(icc)} features reached 0.75."
+        )
+
+    @property
+    def filtering(self) -> str:
+        least = self._options.min_icc
+        return (
+            ""
+            if least is None
+            else f"Features with an ICC(2,1) under {least:g} in the training cases were dropped."
+        )
+
+    @property
+    def harmonisation(self) -> str:
+        if not (column := self._options.harmonize):
+            return ""
+        return (
+            f"Features were harmonised across {column} by ComBat, fitted to the training cases without their "
+            f"labels; a {column} with under {FEWEST_CASES} training cases was left as measured."
+        )
+
+    @property
+    def missing(self) -> str:
+        count = self._cohort.missing_values
+        return (
+            f"{count} missing feature values were imputed from the training cases."
+            if count
+            else "No feature value was missing."
+        )
+
+    @property
+    def scaling(self) -> str:
+        if self._options.recipe.scaling == "rank":
+            return "Features were mapped to normal scores by their ranks in the training cases."
+        return "Features were z-scored on the training cases."
+
+    @property
+    def reduction(self) -> str:
+        recipe = self._options.recipe
+        screening = ""
+        if len(self._cohort.feature_names) > recipe.max_features or recipe.max_correlation < 1:
+            screening = f"Univariate screening kept at most {recipe.max_features} features"
+            if recipe.max_correlation < 1:
+                screening += (
+                    f", passing over any correlated above {recipe.max_correlation:g} with a better one"
+                )
+            screening += ". "
+        kept = (
+            "was averaged over its final feature sets"
+            if recipe.average_masks
+            else "kept its best feature set"
+        )
+        return f"{screening}An immune search chose features for each classifier, which {kept}."
+
+    @property
+    def preparation(self) -> str:
+        return " ".join(filter(None, (self.filtering, self.harmonisation, self.missing, self.scaling)))
+
+    @property
+    def algorithm(self) -> str:
+        return (
+            f"The model was MCMO (Chen et al. 2018) with the '{self._options.recipe.preset}' preset: a "
+            "support vector machine, logistic regression, linear discriminant analysis, a decision tree, "
+            f"nearest neighbours and naive Bayes, each under equal class priors. {self.reduction} "
+            f"{self.tuning}"
+        )
+
+    @property
+    def tuning(self) -> str:
+        recipe = self._options.recipe
+        fusion = "evidential reasoning" if recipe.fusion == "er" else "a weighted mean"
+        sensitivity, specificity = next(iter(self._study.values())).validation.thresholds
+        final = (
+            "The mean of the Pareto solutions"
+            if recipe.average_solutions
+            else "The Pareto solution with the highest AUC among those"
+        )
+        return (
+            f"Their calibrated outputs were fused by {fusion}, with the weights and the support vector "
+            f"machine's settings searched by {recipe.optimizer.upper()} ({recipe.population} solutions, "
+            f"{recipe.generations} generations) on inner folds. {final} that met, or came nearest to, "
+            f"thresholds of {sensitivity:g} for sensitivity and {specificity:g} for specificity was used."
+        )
+
+    @property
+    def combination(self) -> str:
+        if not self._options.clinical:
+            return ""
+        return (
+            f"Ridge logistic regression combined {', '.join(self._options.clinical)} with out-of-fold image "
+            "scores; a missing clinical value was set to the training average."
+        )
+
+    @property
+    def validation(self) -> str:
+        if self._study.tested_model:
+            return "The saved model was applied to this cohort unchanged, with its own calibration."
+        designs = {gene: self._design(result.validation.folds) for gene, result in self._study.items()}
+        design = "; ".join(f"{text} for {gene}" for gene, text in designs.items())
+        if len(set(designs.values())) == 1:
+            design = next(iter(designs.values()))
+        tested = any(result.test for result in self._study.values())
+        return (
+            f"Performance was estimated by {design} (seed {self._options.seed}), with each patient in one "
+            "fold and every step above learned inside the training fold. Probabilities came from a logistic "
+            "calibration fitted without the fold that it was applied to."
+            + (
+                " A test set, chosen beforehand, was scored once by the model fitted to the rest."
+                if tested
+                else ""
+            )
+        )
+
+    @property
+    def uncertainty(self) -> str:
+        if self._study.tested_model:
+            return "The 95% intervals are Wilson's, from DeLong's variance for the AUC."
+        return (
+            "The AUC is the mean within folds. The 95% intervals are Wilson's, from per-case variances "
+            "(DeLong's for the AUC) doubled for the overlap of the training sets. A model beat chance if "
+            "its interval lay above 0.5."
+        )
+
+    @property
+    def comparisons(self) -> str:
+        if not any(result.rivals for result in self._study.values()):
+            return ""
+        return "Other models were fitted on the same folds and compared by paired per-case differences."
+
+    @property
+    def permutations(self) -> str:
+        if not self._options.permutations:
+            return ""
+        return (
+            f"The whole pipeline was repeated on up to {self._options.permutations} shuffles of the labels, "
+            "stopping once five reached the real AUC."
+        )
+
+    @property
+    def software(self) -> str:
+        return (
+            f"Software: {', '.join(f'{name} {version}' for name, version in self._study.libraries.items())}."
+        )
+
+    def _design(self, folds: Folds) -> str:
+        group = self._options.group
+        if group and folds.rounds == 1:
+            return f"leaving out one {group} at a time ({len(folds)} folds, weighted by size)"
+        together = f", keeping each {group} together" if group else ""
+        per_round = len(folds) // folds.rounds
+        return f"{folds.rounds} rounds of stratified {per_round}-fold cross-validation{together}"

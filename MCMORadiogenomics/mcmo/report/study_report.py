@@ -1,0 +1,89 @@
+"""The study report as a page, and its figures and tables as files."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from mcmo.base.files import StrPath, atomic_path
+from mcmo.base.progress import Progress, track
+from mcmo.cohort.sheets import write_csv
+from mcmo.report.checklists import checklist_table
+from mcmo.report.figures import gene_figures
+from mcmo.report.methods import Methods
+from mcmo.report.pages import write_page
+from mcmo.report.tables import Table, cohort_tables, gene_tables
+from mcmo.study.record import Study
+from mcmo.study.verdict import is_confounded, verdict
+
+
+def write_report(study: Study, path: StrPath, progress: Progress | None = None) -> None:
+    """Write what `mcmo.evaluate` returned as one self-contained HTML page."""
+    genes = [
+        {
+            "name": gene,
+            "verdict": verdict(gene, evaluation),
+            "tone": "bad" if is_confounded(evaluation) else "good" if evaluation.beats_chance else "warning",
+            "figures": gene_figures(study, evaluation),
+            "tables": gene_tables(study, evaluation),
+            "selection": evaluation.selection,
+        }
+        for gene, evaluation in track(study.items(), "Drawing figures", len(study), progress)
+    ]
+    write_page(
+        path,
+        "study.html",
+        study=study,
+        synthetic=study.cohort.synthetic,
+        genes=genes,
+        tables=cohort_tables(study),
+        methods=Methods(study),
+        checklists=checklist_table(study),
+    )
+
+
+def export_study(study: Study, folder: StrPath, progress: Progress | None = None) -> None:
+    """Write each figure as SVG, and each table and the held-out predictions as CSV."""
+    folder = Path(folder)
+    for table in (*cohort_tables(study).values(), checklist_table(study)):
+        _write_table(folder / f"{table.key}.csv", table)
+    write_csv(folder / "held-out-predictions.csv", held_out_predictions(study))
+    for place, (gene, evaluation) in enumerate(track(study.items(), "Exporting", len(study), progress), 1):
+        # A label's name is the user's text, which may not be a file's name.
+        stem = gene if re.fullmatch(r"\w{1,60}", gene) else f"label-{place}"
+        for table in gene_tables(study, evaluation).values():
+            _write_table(folder / f"{stem}-{table.key}.csv", table)
+        for key, picture in gene_figures(study, evaluation).items():
+            with atomic_path(folder / f"{stem}-{key}.svg") as draft:
+                draft.write_bytes(picture.svg)
+
+
+def held_out_predictions(study: Study) -> pd.DataFrame:
+    """A row per gene, round and case, with the rivals' scores beside the model's."""
+    parts = []
+    for gene, evaluation in study.items():
+        own = "external" if study.tested_model else "cross-validation"
+        sets = [(own, evaluation.case_ids, evaluation.validation, evaluation.rivals)]
+        if evaluation.test:
+            sets.append(("test", evaluation.test_case_ids, evaluation.test, {}))
+        for name, case_ids, result, rivals in sets:
+            for round_ in range(result.folds.rounds):
+                columns = {
+                    "case_id": case_ids,
+                    "gene": gene,
+                    "set": name,
+                    "round": round_ + 1,
+                    "fold": result.folds.assignment[round_] + 1,
+                    "label": result.folds.labels.astype(int),
+                    "score": result.scores[round_],
+                    "probability": result.probabilities[round_],
+                    "unlike_training": result.unlike[round_].astype(int),
+                }
+                parts.append(
+                    pd.DataFrame(columns | {f"score_{n}": r.scores[round_] for n, r in rivals.items()})
+                )
+    return pd.concat(parts, ignore_index=True)
+
+
+def _write_table(path: Path, table: Table) -> None:
+    write_csv(path, pd.DataFrame(table.rows[1:], columns=table.rows[0]))

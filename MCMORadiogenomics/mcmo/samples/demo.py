@@ -1,0 +1,57 @@
+"""Every step, on synthetic scans."""
+
+from pathlib import Path
+
+from mcmo.base.errors import InputError
+from mcmo.base.files import write_text
+from mcmo.base.progress import Progress
+from mcmo.cohort.extraction import extract_cohort
+from mcmo.features.extract import region_for
+from mcmo.features.settings import FeatureSettings
+from mcmo.imaging.write import write_case
+from mcmo.learning.estimator import MCMOClassifier
+from mcmo.model.case import CaseResult
+from mcmo.model.paths import record_path
+from mcmo.report.case_report import write_case_report
+from mcmo.report.outline import CONTEXT_MM
+from mcmo.report.study_report import write_report
+from mcmo.samples.synthetic import synthetic_case, write_cohort
+from mcmo.study.record import Study
+from mcmo.study.request import Request
+from mcmo.study.training import train_model
+
+NEW_CASE_ID = "new-case"
+_NOTICE = "SYNTHETIC.txt"
+
+
+def run_demo(folder: Path, seed: int, n_jobs: int, progress: Progress | None) -> tuple[Study, CaseResult]:
+    """Write a cohort, extract it, validate and save a model, and predict a case that it has not seen."""
+    classifier = MCMOClassifier(random_state=seed, n_jobs=n_jobs)
+    _claim(folder, classifier.seed())
+    table, model_file = folder / "features.csv", folder / "model.json"
+    cohort = write_cohort(folder, seed=seed, progress=progress)
+    extract_cohort(cohort, table, settings=FeatureSettings(), n_jobs=n_jobs, progress=progress)
+
+    request = Request(table, classifier=classifier, progress=progress)
+    model, study = train_model(request, "The demonstration model", "trying the software")
+    study.save(record_path(model_file))
+    model.save(model_file)
+    write_report(study, folder / "study.html", progress)
+
+    region = region_for(*synthetic_case(seed), context_mm=CONTEXT_MM)
+    write_case(region, folder / f"{NEW_CASE_ID}.nrrd", folder / f"{NEW_CASE_ID}.seg.nrrd")
+    result = model.predict_region(region)
+    write_case_report(result, NEW_CASE_ID, folder / "case.html")
+    return study, result
+
+
+def _claim(folder: Path, seed: int) -> None:
+    """The demonstration's files have ordinary names, so it must not land among the user's own."""
+    if folder.is_dir() and any(folder.iterdir()) and not (folder / _NOTICE).exists():
+        raise InputError(
+            f"{folder} holds other files, which the demonstration could overwrite. Name a new folder."
+        )
+    notice = (
+        f"mcmo demo (seed {seed}) made everything here from synthetic data, and overwrites it on each run.\n"
+    )
+    write_text(folder / _NOTICE, notice)

@@ -1,0 +1,60 @@
+"""Which files and libraries a study used, and which have changed since."""
+
+import os
+import platform
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from importlib import import_module
+from pathlib import Path
+
+from mcmo.base.files import file_hash
+from mcmo.base.version import VERSION
+
+_LIBRARIES = {"numpy": "numpy", "scipy": "scipy", "scikit-learn": "sklearn", "pandas": "pandas"}
+
+
+@dataclass(frozen=True)
+class InputFile:
+    role: str
+    """table, labels, sequenced or model."""
+    path: str
+    sha256: str
+
+    def relative_to(self, folder: Path) -> "InputFile":
+        """So that a study's folder can be moved as a whole."""
+        if Path(self.path).anchor != folder.anchor:
+            return self
+        return replace(self, path=Path(os.path.relpath(self.path, folder)).as_posix())
+
+    def resolved_from(self, folder: Path) -> "InputFile":
+        return replace(self, path=str((folder / self.path).resolve()))
+
+
+def input_files(**sources: object) -> tuple[InputFile, ...]:
+    """The files among the sources, each of which is one value or several."""
+    return tuple(
+        InputFile(role, str(Path(item).resolve()), file_hash(item))
+        for role, source in sources.items()
+        for item in (source if isinstance(source, list | tuple) else [source])
+        if isinstance(item, str | os.PathLike) and os.path.isfile(item)  # noqa: PTH113 (never raises)
+    )
+
+
+def library_versions() -> dict[str, str]:
+    versions = {name: import_module(module).__version__ for name, module in _LIBRARIES.items()}
+    return {"mcmo": VERSION, "Python": platform.python_version()} | versions
+
+
+def changes_since(inputs: Iterable[InputFile], libraries: dict[str, str]) -> list[str]:
+    changes = []
+    for file in inputs:
+        path = Path(file.path)
+        if not path.is_file():
+            changes.append(f"The {file.role} file {path.name} is no longer where the study found it.")
+        elif file_hash(path) != file.sha256:
+            changes.append(f"The {file.role} file {path.name} has changed since the study.")
+    now = library_versions()
+    changed = {name: version for name, version in libraries.items() if now.get(name, version) != version}
+    return changes + [
+        f"{name} was {version} in the study, and is {now[name]} now." for name, version in changed.items()
+    ]

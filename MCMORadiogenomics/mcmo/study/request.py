@@ -1,0 +1,87 @@
+"""What a user asked of a study, checked and ready to run."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from mcmo.base.errors import InputError
+from mcmo.base.files import StrPath
+from mcmo.base.progress import Progress
+from mcmo.cohort.dataset import Dataset, load_dataset
+from mcmo.features.settings import FeatureSettings
+from mcmo.learning.estimator import MCMOClassifier
+from mcmo.study.options import Options
+from mcmo.study.provenance import InputFile, input_files
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Request:
+    """The arguments of `mcmo.train` and `mcmo.evaluate`, which describe them."""
+
+    table: "StrPath | pd.DataFrame | None"
+    genes: str | Sequence[str] = ()
+    labels: Any = ()
+    sequenced: Any = None
+    features: Sequence[str] | None = None
+    settings: FeatureSettings | None = None
+    group: str | None = None
+    phase: str | None = None
+    clinical: str | Sequence[str] = ()
+    harmonize: str | None = None
+    min_icc: float | None = None
+    by: str | Sequence[str] = ()
+    compare: bool = False
+    permutations: int = 0
+    classifier: MCMOClassifier | None = None
+    progress: Progress | None = None
+
+    @property
+    def n_jobs(self) -> int:
+        return self.classifier.n_jobs or 1 if self.classifier else 1
+
+    def options(self) -> Options:
+        classifier = self.classifier or MCMOClassifier()
+        if not isinstance(classifier, MCMOClassifier):
+            raise InputError(f"classifier must be an MCMOClassifier, not {type(classifier).__name__}.")
+        return Options(
+            classifier.recipe(),
+            classifier.seed(),
+            self.group,
+            self.phase,
+            names(self.clinical),
+            self.harmonize,
+            self.min_icc,
+            names(self.by),
+            bool(self.compare),
+            self.permutations,
+        )
+
+    def dataset(self, options: Options) -> Dataset:
+        if self.table is None:
+            raise InputError("Give a feature table, or a study record to reopen.")
+        return load_dataset(
+            self.table,
+            names(self.genes),
+            labels=self.labels,
+            sequenced=self.sequenced,
+            features=self.features,
+            settings=self.settings,
+            group=options.group,
+            phase=options.phase,
+            clinical=options.clinical,
+            columns=options.described_columns,
+            progress=self.progress,
+        )
+
+    def input_files(self, **others: object) -> tuple[InputFile, ...]:
+        sequenced = self.sequenced if isinstance(self.sequenced, str | os.PathLike) else None
+        return input_files(table=self.table, labels=self.labels, sequenced=sequenced, **others)
+
+
+def names(given: str | Iterable[str] | None) -> tuple[str, ...]:
+    """One name or several, each once."""
+    return (given,) if isinstance(given, str) else tuple(dict.fromkeys(() if given is None else given))
