@@ -1,12 +1,18 @@
 """HTML pages. Each is one file that fetches nothing, and in which users' text stays text."""
 
 from base64 import b64encode
+from collections.abc import Iterable
 from functools import cache
+from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from mcmo.base.files import StrPath, atomic_path
+from mcmo.base.errors import InputError
+from mcmo.base.files import StrPath, atomic_path, check_output
 from mcmo.base.version import VERSION
+
+_MARK = b'<meta name="generator" content="MCMO Radiogenomics'
+_HEAD_BYTES = 512
 
 
 def render(template: str, **values: object) -> str:
@@ -18,6 +24,18 @@ def write_page(path: StrPath, template: str, **values: object) -> None:
     """Write a page atomically and piece by piece, so that its pictures need not all be in memory."""
     with atomic_path(path) as draft:
         _environment().get_template(template).stream(values).dump(str(draft), encoding="utf-8")
+
+
+def check_page_output(path: StrPath, inputs: Iterable[StrPath | None] = ()) -> None:
+    """Refuse, before any long work, to write a page over anything but an earlier page of ours."""
+    check_output(path, inputs)
+    if Path(path).exists():
+        with Path(path).open("rb") as file:
+            start = file.read(_HEAD_BYTES)
+        if start and _MARK not in start:
+            raise InputError(
+                f"{path} exists, and is not a page that mcmo wrote. Choose another name, or delete it."
+            )
 
 
 def data_uri(picture: bytes, media_type: str = "image/png") -> str:

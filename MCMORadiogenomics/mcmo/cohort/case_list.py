@@ -1,0 +1,176 @@
+"""Cohort lists: a row per case, with its id and the paths of its CT and its mask."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from mcmo.base.errors import InputError
+from mcmo.base.files import StrPath
+from mcmo.cohort.cases import Case, Cohort, Key
+from mcmo.cohort.cells import is_missing, listed
+from mcmo.cohort.columns import (
+    CASE_ID,
+    IMAGE,
+    MASK,
+    PATIENT_ID,
+    RESERVED,
+    SEGMENT,
+    SYNTHETIC,
+    column_key,
+    id_columns,
+)
+from mcmo.cohort.identity import holds_paths, identifies_patients
+from mcmo.cohort.ids import is_summary, read_id
+from mcmo.cohort.numbers import decimal_mark
+from mcmo.cohort.readings import is_stability
+from mcmo.cohort.roles import is_radiomic
+from mcmo.cohort.sheets import UNNAMED, open_sheet, read_sheet, write_csv
+
+LIST_NAME = "cohort.csv"
+"""The list that stands for the folder that holds it."""
+
+_FILE_WORDS = {
+    IMAGE: ("image", "images", "img", "ct", "scan", "imaging", "volume", "dicom"),
+    MASK: ("mask", "masks", "segmentation", "seg", "labelmap", "roi", "rtstruct", "contour", "label"),
+}
+_FILE_ENDINGS = ("", "path", "file", "filename", "filepath", "folder", "dir")
+_HEADINGS = [word + ending for words in _FILE_WORDS.values() for word in words for ending in _FILE_ENDINGS]
+_DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+(?:[eE][+-]?\d+)?")
+
+
+def read_cells(path: StrPath) -> pd.DataFrame:
+    """A table as text that means the same in a comma-separated file: decimal commas become points."""
+    with open_sheet(path, _HEADINGS) as sheet:
+        has_commas = decimal_mark(sheet) == ","
+    frame = read_sheet(path, _HEADINGS)
+    if has_commas:
+        return frame.map(lambda cell: cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell)
+    return frame
+
+
+def read_case_list(path: StrPath) -> Cohort:
+    return cases_in(read_cells(path), path)
+
+
+def cases_in(frame: pd.DataFrame, path: StrPath) -> Cohort:
+    """The cases in the cells of the list at `path`."""
+    own = list_columns(frame, path)
+    others = [name for name in frame if name not in (*own.values(), SEGMENT) and not _is_derived(name)]
+    private = [name for name in others if _is_private(name, frame[name])]
+    carried = [name for name in others if name not in private or name in RESERVED]
+    cases = tuple(_cases(frame, Path(path), own, carried))
+    _refuse_repeats(cases, path)
+    notes = _shared_outline_notes(cases)
+    if left := [name for name in private if name not in carried]:
+        notes.append(f"These columns could identify patients, and stay out of all output: {listed(left)}.")
+    return Cohort(cases, tuple(notes))
+
+
+def list_columns(frame: pd.DataFrame, path: StrPath) -> dict[str, str]:
+    """Which columns serve as `case_id`, `image` and `mask`."""
+    names = list(frame)
+    found = {CASE_ID: id_columns(names)[:1]} | {role: _file_columns(frame, role) for role in _FILE_WORDS}
+    for role, columns in found.items():
+        if len(columns) != 1:
+            cause = f"any of {listed(columns)} could be the {role}" if columns else f"it has no {role} column"
+            raise InputError(
+                f"{path} cannot be read as a cohort list: {cause}. Name three columns case_id, image and "
+                f"mask; its columns are {listed(names)}."
+            )
+    return {role: columns[0] for role, columns in found.items()}
+
+
+def write_case_list(path: StrPath, cases: Iterable[Case]) -> None:
+    rows = [
+        {
+            CASE_ID: case.case_id,
+            IMAGE: path_cell(case.image, path),
+            MASK: path_cell(case.mask, path),
+            SEGMENT: case.segment or "",
+            **case.columns,
+        }
+        for case in cases
+    ]
+    write_csv(path, pd.DataFrame(rows, dtype=object))
+
+
+def path_cell(file: Path, list_path: StrPath) -> str:
+    """A path as a list holds it: relative if the file lies under the list's folder, so both can be moved."""
+    if file == Path():
+        return ""
+    whole, folder = Path(os.path.abspath(file)), os.path.abspath(Path(list_path).parent)  # noqa: PTH100
+    return (whole.relative_to(folder) if whole.is_relative_to(folder) else whole).as_posix()
+
+
+def _file_columns(frame: pd.DataFrame, role: str) -> list[str]:
+    if role in frame:
+        return [role]
+    spellings = {word + ending for word in _FILE_WORDS[role] for ending in _FILE_ENDINGS}
+    named = [name for name in frame if column_key(name).replace("_", "") in spellings]
+    # "label" and "volume" may as well hold numbers.
+    return [name for name in named if any(re.search(r"[\\/]|\.[A-Za-z]", cell) for cell in frame[name])]
+
+
+def _is_derived(name: str) -> bool:
+    """Results of an earlier extraction would pass for this one's."""
+    return is_radiomic(name) or (column_key(name).startswith(("mcmo_", "diagnostics_")) and name != SYNTHETIC)
+
+
+def _is_private(name: str, cells: Iterable[str]) -> bool:
+    """A column with no name could hold anything."""
+    return name.startswith(UNNAMED) or identifies_patients(name) or holds_paths(name, cells)
+
+
+def _cases(frame: pd.DataFrame, path: Path, own: dict[str, str], carried: list[str]) -> Iterator[Case]:
+    for number, row in zip(frame.index, frame.to_dict("records"), strict=True):
+        where, case_id = f"{path}, row {number}", row[own[CASE_ID]]
+        absent = [role for role in _FILE_WORDS if is_missing(row[own[role]])]
+        if len(absent) == len(_FILE_WORDS) and _is_remark(case_id, row.values()):
+            continue
+        if not case_id:
+            raise InputError(f"{where} has no {own[CASE_ID]}. Give every case an id.")
+        columns = {name: row[name] for name in carried}
+        if PATIENT_ID in columns:
+            columns[PATIENT_ID] = read_id(columns[PATIENT_ID], where)
+        image, mask = (Path() if role in absent else _file(row[own[role]], path) for role in _FILE_WORDS)
+        segment = None if is_missing(row.get(SEGMENT, "")) else row[SEGMENT]
+        problem = f"The list names no {' and no '.join(absent)} for it." if absent else ""
+        case = Case(read_id(case_id, where), image, mask, segment, columns, number, problem)
+        if is_stability(case.reader):
+            raise InputError(f"{where}: the reader {case.reader} is a name that --stability uses. Rename it.")
+        yield case
+
+
+def _is_remark(case_id: str, cells: Iterable[str]) -> bool:
+    """Whether a row with no files is a total or a footnote, and not a patient who lacks a scan."""
+    a_sentence = len(case_id.split()) > 2 and sum(map(bool, cells)) == 1
+    return not case_id or is_summary(case_id) or a_sentence or case_id.startswith(("#", "*"))
+
+
+def _file(cell: str, list_path: Path) -> Path:
+    """Windows' "Copy as path" adds quotes, and its backslashes separate nothing elsewhere."""
+    return list_path.parent / os.path.expanduser(cell.strip('"').replace("\\", "/"))  # noqa: PTH111
+
+
+def _refuse_repeats(cases: Iterable[Case], path: StrPath) -> None:
+    seen: dict[Key, Case] = {}
+    for case in cases:
+        if (first := seen.setdefault(case.key, case)) is not case:
+            raise InputError(
+                f"{path} lists {case.title} twice, in rows {first.row} and {case.row}. Give each tumour its "
+                "own case_id, or tell the rows apart in a phase or reader column."
+            )
+
+
+def _shared_outline_notes(cases: Iterable[Case]) -> list[str]:
+    seen: dict[tuple[Path, Path, str | None], Case] = {}
+    pairs = [
+        f"{first.title} and {case.title}"
+        for case in cases
+        if not (case.problem or case.exclude_reason)
+        and (first := seen.setdefault((case.image, case.mask, case.segment), case)) is not case
+    ]
+    return [f"These cases have the same image and mask, as if copied: {listed(pairs)}."] if pairs else []

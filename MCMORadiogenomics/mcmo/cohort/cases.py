@@ -1,0 +1,79 @@
+"""The cases of a cohort, before anything is measured."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mcmo.cohort.cells import fold, is_missing
+from mcmo.cohort.columns import CASE_ID, EXCLUDE_REASON, PATIENT_ID, PHASE, READER
+
+Key = tuple[str, str, str]
+
+_NOT_EXCLUDED = frozenset({"", "-", "0", "no", "none", "false", "na", "n/a", "nan"})
+
+
+@dataclass(frozen=True)
+class Case:
+    """One outline on one scan."""
+
+    case_id: str
+    image: Path
+    mask: Path
+    segment: str | None = None
+    columns: dict[str, str] = field(default_factory=dict)
+    """What goes with it into the feature table: no identity and no paths."""
+    row: int | None = None
+    """Its row in a cohort list, as a spreadsheet numbers it."""
+    problem: str = ""
+    """Why it cannot be measured, where that is plain before its files are read."""
+
+    @property
+    def patient_id(self) -> str:
+        return self._reserved(PATIENT_ID)
+
+    @property
+    def phase(self) -> str:
+        return self._reserved(PHASE)
+
+    @property
+    def reader(self) -> str:
+        return self._reserved(READER)
+
+    @property
+    def exclude_reason(self) -> str:
+        reason = self.columns.get(EXCLUDE_REASON, "")
+        return reason if is_exclusion(reason) else ""
+
+    @property
+    def key(self) -> Key:
+        return key_of({CASE_ID: self.case_id, **self.columns})
+
+    @property
+    def title(self) -> str:
+        """The id, with the phase and reader where it does not tell them."""
+        details = [text for text in (self.phase, self.reader) if text and text not in self.case_id]
+        return f"{self.case_id} ({', '.join(details)})" if details else self.case_id
+
+    def _reserved(self, name: str) -> str:
+        text = self.columns.get(name, "")
+        return "" if is_missing(text) else text
+
+
+@dataclass(frozen=True)
+class Cohort:
+    cases: tuple[Case, ...]
+    notes: tuple[str, ...] = ()
+
+    @property
+    def included(self) -> tuple[Case, ...]:
+        return tuple(case for case in self.cases if not case.exclude_reason)
+
+
+def is_exclusion(reason: str) -> bool:
+    """Whether a cell of the `exclude_reason` column leaves its row out."""
+    return fold(reason) not in _NOT_EXCLUDED
+
+
+def key_of(row: Mapping[str, str]) -> Key:
+    """What tells one row from another: a case id may recur in other phases and for other readers."""
+    return row.get(CASE_ID, ""), fold(row.get(PHASE, "")), fold(row.get(READER, ""))

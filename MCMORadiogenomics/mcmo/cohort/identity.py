@@ -1,0 +1,94 @@
+"""Keeping who a patient is out of case ids, feature tables and pages."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from mcmo.cohort.cases import Case
+from mcmo.cohort.columns import column_key, squash
+from mcmo.imaging.reading import naming, parsing
+
+_IDENTIFYING = re.compile(
+    r"birth|geburt|naissance|nacimiento|nascita|accession|medicalrecord|socialsecurity|insurance(n|id)"
+    r"|(hospital|record|chart|nhs|passport|acc)(no|nr|num|number)$|nationalid"
+    r"|(patient|pat|pt|first|last|full|family|given|middle|sur|fore|maiden|vor|nach)names?"
+    r"|address|phone|email|postcode|postalcode|zipcode|^dob$"
+)
+_IDENTIFYING_WORDS = frozenset(
+    {"dob", "born", "mrn", "ssn", "initials", "zip", "nom", "prénom", "nombre", "apellido", "nome", "cognome"}
+    | {"姓名", "氏名"}
+)
+_NAMED_THINGS = re.compile(
+    r"scanner|model|manufacturer|site|cent(re|er)|hospital|institution|protocol|series|kernel|study|cohort"
+    r"|gene|drug|segment|roi|group|reader"
+)
+_PATH = re.compile(
+    r"^(?:[A-Za-z]:[\\/]|\\\\|~?/\w+/|\.\.?[\\/])|\.(?:nii|gz|nrrd|nhdr|mh[ad]|dcm|zip)\"?$", re.I
+)
+_PATH_WORDS = frozenset({"path", "filepath", "file", "filename", "folder", "directory", "dir"})
+_NOBODY = re.compile(r"(anon(ymous|ymi[sz]ed)?|deidentified|unknown|none|removed)*")
+
+
+def identifies_patients(column: str) -> bool:
+    """Whether a column is named as names, birth dates, record numbers and addresses are."""
+    words, spelled = set(column_key(column).split("_")), squash(column)
+    a_name = bool(words & {"name", "names"}) and not _NAMED_THINGS.search(spelled)
+    return a_name or bool(words & _IDENTIFYING_WORDS or _IDENTIFYING.search(spelled))
+
+
+def holds_paths(column: str, cells: Iterable[str]) -> bool:
+    """Folders are often named after patients. "Path" is also short for pathology, so cells must agree."""
+    named = bool(_PATH_WORDS.intersection(column_key(column).split("_")))
+    return any(_PATH.search(cell) or (named and re.search(r"\w\w[\\/]\w\w", cell)) for cell in cells)
+
+
+def without_paths(text: str, case: Case) -> str:
+    """A message about a case, fit to be stored."""
+    paths = {str(case.image): "Image", str(case.mask): "Mask"}
+    for path in sorted(paths.keys() - {"."}, key=len, reverse=True):
+        text = text.replace(path, paths[path])
+    # Exports often name each slice after the patient.
+    folders = [path for path in (case.image, case.mask) if path.name and os.path.isdir(path)]  # noqa: PTH112
+    for name in {file.name for folder in folders for file in folder.rglob("*") if len(file.name) > 4}:
+        text = text.replace(name, "[file]")
+    return text
+
+
+def pseudonym(uid: str, length: int = 8) -> str:
+    """Made from a DICOM UID, which unlike a record number is too long to find by trying every one."""
+    return hashlib.sha256(uid.encode()).hexdigest()[:length]
+
+
+@dataclass(frozen=True)
+class DicomPatient:
+    patient_id: str
+    name: str
+    study_uid: str
+    instance_uid: str
+    deidentified: bool
+    """The header says so, or holds no birth date and no name besides the id or a word like "anonymous"."""
+
+    @classmethod
+    def of(cls, file: Path) -> "DicomPatient":
+        from pydicom import dcmread  # slow to import
+
+        with naming(str(file)), parsing("DICOM"):
+            header = dcmread(file, stop_before_pixels=True, force=True)
+            patient_id, name = (str(header.get(tag) or "").strip() for tag in ("PatientID", "PatientName"))
+        nameless = _NOBODY.fullmatch(squash(name).replace(squash(patient_id), ""))
+        declared = header.get("PatientIdentityRemoved") == "YES"
+        deidentified = declared or bool(nameless and not header.get("PatientBirthDate"))
+        uids = [str(header.get(tag, "")) for tag in ("StudyInstanceUID", "SOPInstanceUID")]
+        return cls(patient_id, name, uids[0], uids[1], deidentified)
+
+    @property
+    def key(self) -> str:
+        """What tells patients apart. Some tools give all of them one id, such as "anonymous"."""
+        return self.study_uid if _NOBODY.fullmatch(squash(self.patient_id)) else self.patient_id
+
+    def is_named_in(self, text: str) -> bool:
+        parts = [part for part in column_key(self.name).split("_") if len(part) > 1]
+        return any(part and part in squash(text) for part in [*parts, squash(self.patient_id)])

@@ -1,0 +1,121 @@
+"""One page with every case's outline, on which a mask on the wrong organ stands out."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mcmo.base.arrays import Floats
+from mcmo.base.files import StrPath
+from mcmo.cohort.cases import Case
+from mcmo.cohort.cells import fold
+from mcmo.cohort.columns import DICE, MEASURED_SEGMENT, NOTES, SYNTHETIC
+from mcmo.cohort.extraction import Extraction
+from mcmo.cohort.identity import without_paths
+from mcmo.cohort.measuring import AS_DRAWN, Measurement, Preview
+from mcmo.cohort.running import Failure
+from mcmo.imaging.names import named_like_organ
+from mcmo.imaging.region import Region
+from mcmo.report.outline import CONTEXT_MM, outline_picture
+from mcmo.report.pages import data_uri, write_page
+
+_OUTLYING = 3.5  # robust standard deviations: Iglewicz and Hoaglin's rule
+_FEWEST_TO_COMPARE = 5
+_SOFT_TISSUE_HU = (-20, 300)
+_LOW_DICE = 0.7
+# What each figure is called when it is low and when it is high, and a spread that is never remarkable.
+_COMPARED = {
+    "log_volume": ("Much smaller than the others", "Much larger than the others", 0.25),
+    "mean_hu": ("Much darker than the others", "Much brighter than the others", 8.0),
+    "spread_hu": ("Much more uniform than the others", "Much more mixed than the others", 5.0),
+    "fill": ("More scattered or hollow than the others", "More box-shaped than the others", 0.04),
+}
+
+
+@dataclass(frozen=True)
+class Card:
+    title: str
+    preview: dict[str, Any]
+    segment: str
+    dice: float | None
+    notes: str
+    flags: list[str]
+    distance: float
+
+
+def _preview(region: Region) -> dict[str, Any]:
+    values = region.image[region.mask].astype(float)
+    return {
+        "picture": data_uri(outline_picture(region)),
+        "volume_ml": region.volume_ml,
+        "log_volume": float(np.log(region.volume_ml)),
+        "mean_hu": float(values.mean()),
+        "spread_hu": float(values.std()),
+        "fill": float(region.mask[region.box].mean()),
+    }
+
+
+PREVIEW = Preview(_preview, CONTEXT_MM)
+"""Give this to `extract_cohort`, so that its result has what the sheet shows."""
+
+
+def write_contact_sheet(extraction: Extraction, path: StrPath) -> None:
+    cards = contact_cards(extraction.measurements)
+    write_page(
+        path,
+        "contact_sheet.html",
+        flagged=[card for card in cards if card.flags],
+        others=[card for card in cards if not card.flags],
+        failed=[
+            (case.title, without_paths(outcome.reason, case))
+            for case, outcome in extraction.outcomes
+            if isinstance(outcome, Failure)
+        ],
+        excluded=[(case.title, case.exclude_reason) for case in extraction.excluded],
+        synthetic=any(case.columns.get(SYNTHETIC) for case, _ in extraction.outcomes),
+    )
+
+
+def contact_cards(measurements: list[tuple[Case, Measurement]]) -> list[Card]:
+    """A card per case, the least like the other cases of its phase first."""
+    previews = [measurement.preview or {} for _, measurement in measurements]
+    figures = np.array([[shown[name] for name in _COMPARED] for shown in previews])
+    phases = np.array([fold(case.phase) for case, _ in measurements])
+    deviations = np.zeros_like(figures)
+    for phase in set(phases):
+        deviations[phases == phase] = _deviations(figures[phases == phase])
+
+    cards = []
+    for (case, measurement), shown, own in zip(measurements, previews, deviations, strict=True):
+        cells = measurement.rows[AS_DRAWN]
+        segment, dice = cells.get(MEASURED_SEGMENT, ""), float(cells[DICE]) if cells.get(DICE) else None
+        flags = _plain_faults(segment, shown["mean_hu"], dice)
+        flags += [
+            words[int(z > 0)]
+            for z, (*words, _) in zip(own, _COMPARED.values(), strict=True)
+            if abs(z) > _OUTLYING
+        ]
+        cards.append(
+            Card(case.title, shown, segment, dice, cells.get(NOTES, ""), flags, float(abs(own).max()))
+        )
+    return sorted(cards, key=lambda card: (not card.flags, -card.distance, card.title))
+
+
+def _deviations(figures: Floats) -> Floats:
+    """Distances from the median, in standard deviations as the median absolute deviation estimates them."""
+    if len(figures) < _FEWEST_TO_COMPARE:
+        return np.zeros_like(figures)
+    offsets = figures - np.median(figures, axis=0)
+    floors = [floor for *_, floor in _COMPARED.values()]
+    return offsets / np.maximum(1.4826 * np.median(abs(offsets), axis=0), floors)
+
+
+def _plain_faults(segment: str, mean_hu: float, dice: float | None) -> list[str]:
+    """What needs no other case to tell."""
+    faults = {
+        "The segment is named like an organ": named_like_organ(segment),
+        "As dark as fat or air": mean_hu < _SOFT_TISSUE_HU[0],
+        "As bright as bone or an artery": mean_hu > _SOFT_TISSUE_HU[1],
+        "Agrees poorly with the primary reading": dice is not None and dice < _LOW_DICE,
+    }
+    return [words for words, found in faults.items() if found]

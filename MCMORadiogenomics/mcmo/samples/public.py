@@ -1,0 +1,185 @@
+"""Download a public cohort from the Imaging Data Commons, and write its cohort list."""
+
+import logging
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pydicom import dcmread
+
+from mcmo.base.errors import InputError
+from mcmo.base.files import StrPath, check_output
+from mcmo.base.progress import Progress, track
+from mcmo.cohort.case_list import LIST_NAME
+from mcmo.cohort.cases import Case
+from mcmo.cohort.columns import PHASE
+from mcmo.cohort.editing import append_case, read_entries
+from mcmo.cohort.identity import pseudonym
+from mcmo.cohort.running import Failure
+from mcmo.imaging.load import open_segmentation
+from mcmo.imaging.names import named_like_tumour
+from mcmo.samples.catalogue import Candidate, Series, citations, find_candidates, read_index
+
+Transfer = Callable[[Series, Path], None]
+"""Puts a series' files into an empty folder."""
+
+_MOST_INTERRUPTIONS_IN_A_ROW = 3
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What would be downloaded. Where an outline could be on several series, the likeliest stands in."""
+
+    collection: str
+    patients: dict[str, list[Candidate]]
+
+    @property
+    def expected(self) -> list[Candidate]:
+        return [candidates[0] for candidates in self.patients.values()]
+
+    @property
+    def size_mb(self) -> float:
+        return sum(candidate.image.size_mb + candidate.mask.size_mb for candidate in self.expected)
+
+    @property
+    def licences(self) -> list[str]:
+        return sorted({series.licence for series in self._series()})
+
+    @property
+    def citations(self) -> list[str]:
+        return citations(self.collection, [series.doi for series in self._series()])
+
+    def _series(self) -> list[Series]:
+        candidates = [candidate for own in self.patients.values() for candidate in own]
+        return [series for candidate in candidates for series in (candidate.image, candidate.mask)]
+
+
+@dataclass(frozen=True)
+class Download:
+    cohort_list: Path
+    cases: int
+    unusable: tuple[Failure, ...]
+    """Patients of whom no outline proved to be of a tumour on a wanted CT."""
+    failures: tuple[Failure, ...]
+    """Patients whose files did not all arrive."""
+
+
+class _InterruptedError(Exception):
+    pass
+
+
+def plan_download(collection: str, phase: str | None = None) -> Plan:
+    patients = find_candidates(read_index(collection), phase)
+    if not patients:
+        raise InputError(f"No outlined CT in {collection} is described as {phase}. Choose another phase.")
+    return Plan(collection, patients)
+
+
+def download(
+    plan: Plan, folder: StrPath, *, transfer: Transfer | None = None, progress: Progress | None = None
+) -> Download:
+    """Fetch one CT and outline per patient. Run again, this fetches only patients that the list lacks."""
+    cohort_list = Path(folder, LIST_NAME)
+    check_output(cohort_list)
+    listed = {case.case_id: case for case in read_entries(cohort_list)}
+    _refuse_other_scans(plan, listed, cohort_list)
+    wanted = [patient for patient in plan.patients if patient not in listed]
+    unusable, failures, in_a_row = [], [], 0
+    for patient in track(wanted, "Downloading patients", len(wanted), progress):
+        try:
+            case = _fetch_patient(plan.patients[patient], Path(folder, patient), transfer or idc_transfer)
+        except _InterruptedError as error:
+            failures.append(Failure(patient, f"{error} Run this again to resume."))
+            if (in_a_row := in_a_row + 1) == _MOST_INTERRUPTIONS_IN_A_ROW:
+                raise InputError(
+                    f"The download keeps failing: {error} Check the connection and the free space, "
+                    "then run this again to resume."
+                ) from error
+            continue
+        in_a_row = 0
+        if case:
+            append_case(cohort_list, case)
+        else:
+            unusable.append(Failure(patient, "No outline has one tumour segment on a wanted CT series."))
+    return Download(cohort_list, len(read_entries(cohort_list)), tuple(unusable), tuple(failures))
+
+
+def idc_transfer(series: Series, folder: Path) -> None:
+    client = _client()
+    from idc_index.index import IDCClientInsufficientDiskSpaceError
+
+    try:
+        client.download_from_selection(
+            str(folder), seriesInstanceUID=series.uid, dirTemplate=None, show_progress_bar=False
+        )
+    except IDCClientInsufficientDiskSpaceError as error:
+        raise InputError(f"{error} Make room, then run this again to resume.") from error
+
+
+@cache
+def _client() -> Any:
+    root = logging.getLogger()
+    level, handlers = root.level, root.handlers[:]
+    from idc_index import IDCClient
+
+    root.setLevel(level)  # importing it makes every library log its every step
+    root.handlers[:] = handlers
+    return IDCClient()
+
+
+def _refuse_other_scans(plan: Plan, listed: dict[str, Case], cohort_list: Path) -> None:
+    """Resuming with another phase would leave a list that mixes the two."""
+    for patient in listed.keys() & plan.patients.keys():
+        if listed[patient].image.name not in {_folder_name(c.image) for c in plan.patients[patient]}:
+            raise InputError(
+                f"{cohort_list} lists another scan of {patient}, as for another phase. Use a new folder."
+            )
+
+
+def _fetch_patient(candidates: Sequence[Candidate], folder: Path, transfer: Transfer) -> Case | None:
+    """The best candidate whose outline, which is small, confirms that it is of a tumour on that CT."""
+    for candidate in candidates:
+        (mask, *_) = sorted(_fetch_series(candidate.mask, folder, transfer).glob("*.dcm"))
+        if segment := _tumour_on(candidate.image, mask):
+            image = _fetch_series(candidate.image, folder, transfer)
+            columns = {PHASE: candidate.phase, "mask_source": candidate.source.name}
+            return Case(candidate.patient_id, image, mask, segment, columns)
+    return None
+
+
+def _tumour_on(image: Series, mask: Path) -> str | None:
+    """An automatic outline may hold the kidney alone. An RTSTRUCT here is one tumour, named by its site."""
+    try:
+        segments, _, references = open_segmentation(mask)
+    except InputError:
+        return None
+    if dcmread(mask, stop_before_pixels=True, specific_tags=["Modality"]).Modality == "SEG":
+        segments = [segment for segment in segments if named_like_tumour(segment.name or "")]
+    return f"{segments[0].value:g}" if len(segments) == 1 and image.uid in references.series else None
+
+
+def _fetch_series(series: Series, folder: Path, transfer: Transfer) -> Path:
+    """A series has its final name only once it is whole. idc-index logs a failed transfer, and returns."""
+    whole = folder / _folder_name(series)
+    if not whole.exists():
+        draft = folder / f".{whole.name}.partial"
+        try:
+            shutil.rmtree(draft, ignore_errors=True)
+            draft.mkdir(parents=True)
+            transfer(series, draft)
+            if (arrived := len(list(draft.glob("*.dcm")))) != series.files:
+                raise _InterruptedError(f"{arrived} of the {series.files} files of a series arrived.")
+            draft.rename(whole)
+        except OSError as error:
+            raise InputError(f"Cannot write {whole}: {error.strerror}.") from error
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+    return whole
+
+
+def _folder_name(series: Series) -> str:
+    """Shorter than the UID, as Windows limits the length of a path."""
+    return pseudonym(series.uid, 12)
