@@ -22,7 +22,7 @@ def check_features(gene: str, labels: Floats, names: Sequence[str], values: Floa
     (low, high), (wild_low, wild_high) = ((np.fmin.reduce(v), np.fmax.reduce(v)) for v in (mutant, wild))
     separates = (low > wild_high) | (high < wild_low)
     for at in np.compress(separates & (low == high) & (wild_low == wild_high), unproven):
-        raise InputError(f"The column {names[at]} is the {gene} label under another name. Delete it.")
+        raise InputError(f"The column {names[at]} repeats {gene} in other numbers. Delete it.")
     suspects = [names[at] for at in np.compress(separates, unproven)]
     if not suspects:
         return []

@@ -167,7 +167,9 @@ def _find_table(grid: Grid, rows: list[Row], headings: frozenset[str]) -> tuple[
     def likeness(index: int) -> tuple[bool, int, bool]:
         cells = rows[index][1]
         known = headings.intersection(map(squash, filter(_WORD.match, set(cells))))
-        return filled[index] > usual / 2, len(known), not cells[0].startswith("#")
+        unnamed_index = not cells[0].strip()  # as R and pandas write it
+        is_wide = filled[index] + unnamed_index > usual / 2 or len(known) > 1
+        return is_wide, len(known), not cells[0].startswith("#")
 
     top = max(range(len(rows)), key=likeness)
     header = [standard_name(clean(cell)) or f"{UNNAMED}{i}" for i, cell in enumerate(rows[top][1])]
