@@ -93,7 +93,7 @@ def test_shuffled_labels_give_an_auc_near_one_half_even_with_many_features_to_ch
     aucs = []
     for seed in range(8):
         table = simulated_table(57, signal=0, seed=seed)
-        noise = np.random.default_rng([seed, 1]).normal(size=(150, 57))
-        table = table.assign(**{f"original_glcm_Noise{i}": column for i, column in enumerate(noise[:80])})
+        noise = np.random.default_rng([seed, 1]).normal(size=(80, 57))
+        table = table.assign(**{f"original_glcm_Noise{i}": column for i, column in enumerate(noise)})
         aucs.append(mcmo.evaluate(table, "VHL", classifier=quick(random_state=seed))["VHL"].auc.mean)
     assert np.mean(aucs) == pytest.approx(0.5, abs=0.06)

@@ -119,7 +119,7 @@ def test_the_permutation_test_finds_a_signal_and_stops_early_on_noise():
     study = mcmo.evaluate(simulated_table(), permutations=19, classifier=quick())
     assert study["VHL"].permutation.p_value == 0.05
     assert study["BAP1"].permutation.p_value == 5 / len(study["BAP1"].permutation.shuffled_aucs)
-    assert "rarely do as well: p = 0.05" in " ".join(verdict("VHL", study["VHL"]))
+    assert "Of 19 shuffles of the labels, 0 did as well: p = 0.05." in " ".join(verdict("VHL", study["VHL"]))
 
 
 def test_progress_counts_every_fit_and_can_stop_the_work():

@@ -16,7 +16,7 @@ StrPath = str | os.PathLike[str]
 def atomic_path(path: StrPath) -> Iterator[Path]:
     """Yield a draft path with the same suffixes, which replaces ``path`` once the block succeeds."""
     target = Path(path)
-    draft = target.with_name(f".draft-{uuid.uuid4().hex[:8]}-{target.name}")
+    draft = target.with_name(f".draft-{os.getpid()}-{uuid.uuid4().hex[:8]}-{target.name}")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -28,6 +28,12 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {target}: {error.strerror or error}.") from error
+
+
+def remove_drafts(folder: StrPath, process_id: int) -> None:
+    """Clear away what a process was writing in a folder when it was killed."""
+    for draft in Path(folder).glob(f".draft-{process_id}-*"):
+        draft.unlink(missing_ok=True)
 
 
 def write_text(path: StrPath, text: str) -> None:

@@ -19,7 +19,7 @@ from mcmo.report.pages import check_page_output
 from mcmo.report.tables import comparison_table, performance_table, subgroups_table
 from mcmo.study.record import Study
 from mcmo.study.request import Request
-from mcmo.study.verdict import verdict
+from mcmo.study.verdict import cohort_findings, verdict
 
 SEARCH_OPTIONS = ("preset", "population", "generations", "thresholds", "fusion", "optimizer", "seed")
 _SYNTHETIC = "The data is synthetic, so these results say nothing about patients."
@@ -112,11 +112,13 @@ def print_study(study: Study, as_json: bool) -> None:
         return
     print_table(performance_table(study).rows)
     for gene, evaluation in study.items():
-        print("\n" + textwrap.fill(" ".join(verdict(gene, evaluation)), 100))
+        print("\n" + textwrap.fill(" ".join(verdict(gene, evaluation)), 100, break_on_hyphens=False))
         for table in (comparison_table(evaluation), subgroups_table(evaluation)):
             if len(table.rows) > 1:
                 print()
                 print_table(table.rows, indent="  ")
+    if findings := cohort_findings(study):
+        print("\n" + " ".join(findings))
     print(f"\n{_SYNTHETIC} " if study.cohort.synthetic else "\n", RESEARCH_ONLY, sep="")
 
 

@@ -19,6 +19,8 @@ SCORE_DECIMALS = 8
 class GeneModel:
     predictor: Predictor
     validation: Validation
+    confounders: tuple[str, ...] = ()
+    """The site or scanner columns that may be all that it has learned."""
     test: Validation | None = None
     """The result on a test set that the user held out."""
 
@@ -32,7 +34,7 @@ class GeneModel:
         test = self.test and assess(
             self.test.folds, self.test.outcomes, ensemble.thresholds, validation.calibration
         )
-        return GeneModel(replace(self.predictor, ensemble=ensemble), validation, test)
+        return GeneModel(replace(self.predictor, ensemble=ensemble), validation, self.confounders, test)
 
     def tested_on(self, folds: Folds, values: Floats, columns: Columns) -> Validation:
         """Measure this finished model on cases that it never saw."""

@@ -101,15 +101,21 @@ def explained(
     )
     contour_scores = dict(zip(contour_rows, scores[len(used) :].tolist(), strict=True))
     flips = [name for name, score in contour_scores.items() if (score > CUT) != (prediction.score > CUT)]
-    doubts = [f"The call flips when the contour changes by one voxel ({', '.join(flips)})."] if flips else []
+    doubts = (
+        [f"The call flips when the contour changes by one voxel ({', '.join(flips).replace('_', ' ')})."]
+        if flips
+        else []
+    )
     return replace(prediction, contour_scores=contour_scores, drivers=drivers).doubted(doubts)
 
 
 def _doubts(gene: GeneModel, values: Floats) -> list[list[str]]:
-    doubts: list[list[str]] = [[] for _ in values]
+    general = []
     if not gene.validation.beats_chance:
-        for case in doubts:
-            case.append(f"The model was not shown to beat chance: AUC {gene.validation.metrics['auc']}.")
+        general.append(f"The model was not shown to beat chance: AUC {gene.validation.metrics['auc']}.")
+    elif gene.confounders:
+        general.append(f"The model may only have learned to recognise the {' or '.join(gene.confounders)}.")
+    doubts = [list(general) for _ in values]
     novelty = gene.predictor.novelty
     if usual := novelty.mean_range:
         for index in np.flatnonzero(usual.excludes(values)):

@@ -106,7 +106,9 @@ def _roc(axes: Axes, evaluation: Evaluation) -> None:
     ):
         if result:
             label = f"{name} {result.metrics['auc']}"
-            axes.plot(result.roc.false_positive_rate, result.roc.sensitivity, color=colour, label=label)
+            axes.plot(
+                [0, *result.roc.false_positive_rate], [0, *result.roc.sensitivity], color=colour, label=label
+            )
     axes.set(xlabel="1 - specificity", ylabel="Sensitivity")
     axes.legend(loc="lower right")
 
@@ -141,7 +143,7 @@ def _permutation(axes: Axes, test: PermutationTest) -> None:
     axes.hist(aucs, bins=40, range=(0, 1), color=_GREY, label="Shuffled")
     axes.axvline(test.real_auc, color=_ORANGE, label=f"Real, p = {test.p_value:.2g}")
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.set(xlabel="AUC", ylabel="Shuffles", xlim=(0, 1.01))
+    axes.set(xlabel="AUC", ylabel="Shuffles", xlim=(0, 1.01), ylim=(0, 1.25 * axes.get_ylim()[1]))
     axes.legend(loc="upper left")
 
 

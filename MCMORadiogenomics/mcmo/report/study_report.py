@@ -14,7 +14,7 @@ from mcmo.report.methods import Methods
 from mcmo.report.pages import write_page
 from mcmo.report.tables import Table, cohort_tables, gene_tables
 from mcmo.study.record import Study
-from mcmo.study.verdict import is_confounded, verdict
+from mcmo.study.verdict import cohort_findings, verdict
 
 
 def write_report(study: Study, path: StrPath, progress: Progress | None = None) -> None:
@@ -23,7 +23,7 @@ def write_report(study: Study, path: StrPath, progress: Progress | None = None) 
         {
             "name": gene,
             "verdict": verdict(gene, evaluation),
-            "tone": "bad" if is_confounded(evaluation) else "good" if evaluation.beats_chance else "warning",
+            "tone": "bad" if evaluation.confounders else "good" if evaluation.beats_chance else "warning",
             "figures": gene_figures(study, evaluation),
             "tables": gene_tables(study, evaluation),
             "selection": evaluation.selection,
@@ -36,6 +36,7 @@ def write_report(study: Study, path: StrPath, progress: Progress | None = None) 
         study=study,
         synthetic=study.cohort.synthetic,
         genes=genes,
+        findings=cohort_findings(study),
         tables=cohort_tables(study),
         methods=Methods(study),
         checklists=checklist_table(study),

@@ -94,7 +94,10 @@ def characteristics_table(evaluation: Evaluation) -> Table:
     rows = [["Variable", "Level", f"Mutant (n = {mutants})", f"Wild type (n = {cases - mutants})", "p"]]
     for item in evaluation.characteristics:
         first, *others = item.rows
-        rows += [[item.name, *first, p_value(item.p_value)], *(["", *row, ""] for row in others)]
+        rows += [
+            [item.name, *first, "" if math.isnan(item.p_value) else p_value(item.p_value)],
+            *(["", *row, ""] for row in others),
+        ]
     caption = "Rank test for numbers; Fisher's exact test for two categories, else the chi-squared test."
     return Table("characteristics", "Baseline characteristics", rows, caption)
 
@@ -124,16 +127,15 @@ def confusion_table(evaluation: Evaluation) -> Table:
 
 def comparison_table(evaluation: Evaluation) -> Table:
     combined = "clinical" in evaluation.rivals
-    rows = [["Model", "AUC", "MCMO's lead", "Finding", "Unpaired t-test p (optimistic)"]]
+    rows = [["Model", "AUC", "Lead over it", "Finding", "Unpaired t-test p (optimistic)"]]
     if evaluation.rivals:
         rows.append([_own_name(evaluation), f"{evaluation.auc}", "", "", ""])
-    findings = {"better": "MCMO is better", "worse": "MCMO is worse", "unclear": "cannot tell"}
     for name, rival in evaluation.rivals.items():
         c = rival.comparison
-        lead = f"{c.advantage['auc']:+.2f}"
-        rows.append(
-            [RIVAL_NAMES[name], f"{c.metrics['auc']}", lead, findings[c.outcome], p_value(c.unpaired_p)]
-        )
+        ours = "combined" if name in CLINICAL_RIVALS else "MCMO"
+        finding = "cannot tell" if c.outcome == "unclear" else f"{ours} is {c.outcome}"
+        lead = f"{c.advantage['auc']:+.3f}"
+        rows.append([RIVAL_NAMES[name], f"{c.metrics['auc']}", lead, finding, p_value(c.unpaired_p)])
     caption = (
         "All on the same folds. The lead is the paired difference in AUC, and the finding rests on its 95% "
         "interval, with no correction for the number of comparisons. The t-test is the one that Chen et al. "

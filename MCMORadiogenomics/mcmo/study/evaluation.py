@@ -44,6 +44,11 @@ class Evaluation:
     def beats_chance(self) -> bool:
         return self.validation.beats_chance
 
+    @property
+    def confounders(self) -> tuple[str, ...]:
+        """The site or scanner columns that predict the label, and within which the model does not."""
+        return tuple(name for name, check in self.sites.items() if check.explains_model)
+
     def to_json(self) -> dict[str, Any]:
         result = self.validation.to_json()
         if self.test:

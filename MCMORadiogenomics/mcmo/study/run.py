@@ -53,9 +53,9 @@ def run_study(
         validation = assess(
             design.folds, tuple(fold.outcome for fold in fits.folds), options.recipe.thresholds
         )
-        genes[gene] = GeneModel(fits.final, validation)
         evaluation = with_rivals(describe(dataset, design.cases, validation, options), fits)
         evaluation = replace(evaluation, selection=summarise_selection(design.cases, fits.final, fits.folds))
+        genes[gene] = GeneModel(fits.final, validation, evaluation.confounders)
         if dataset.is_test.any():
             test_cases = labelled_cases(dataset, gene, options, dataset.is_test)
             if reason := shortage(gene, test_cases, FEWEST_TO_TEST, "use the test set"):

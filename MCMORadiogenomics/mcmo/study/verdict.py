@@ -2,8 +2,10 @@
 
 from mcmo.model.wording import chance_phrase
 from mcmo.study.evaluation import Evaluation
+from mcmo.study.record import Study
 from mcmo.study.rivals import RIVAL_NAMES
 from mcmo.study.sites import SiteCheck
+from mcmo.validation.permutation import PermutationTest
 
 _SIGNIFICANT = 0.05
 
@@ -16,28 +18,38 @@ def verdict(gene: str, evaluation: Evaluation) -> list[str]:
         sentences.append(
             f"On the test set of {test.cases} cases the AUC is {test.metrics['auc']}: {chance_phrase(test)}."
         )
-    if permutation := evaluation.permutation:
-        finding = "rarely" if permutation.p_value <= _SIGNIFICANT else "can"
-        sentences.append(
-            f"Shuffled labels {finding} do as well: p = {permutation.p_value:.2g} after "
-            f"{len(permutation.shuffled_aucs)} shuffles."
-        )
+    if evaluation.permutation:
+        sentences.append(_permutation(evaluation.permutation))
     return [*sentences, *_added_value(evaluation), *_rivals(evaluation)]
 
 
-def is_confounded(evaluation: Evaluation) -> bool:
-    return any(check.explains_model for check in evaluation.sites.values())
+def cohort_findings(study: Study) -> list[str]:
+    """What holds for the cohort, whichever the label."""
+    return [
+        f"{effect.differing} of {effect.tested} features differ by {name}"
+        + (", before harmonisation." if name == study.options.harmonize else ".")
+        for name, effect in study.cohort.site_effects.items()
+    ]
 
 
 def _headline(gene: str, evaluation: Evaluation) -> str:
     validation = evaluation.validation
     model = "combined clinical and image model" if "clinical" in evaluation.rivals else "model"
     finding = "beats chance" if validation.beats_chance else "is not shown to beat chance"
+    if validation.beats_chance and evaluation.confounders:
+        finding += f", but perhaps only by recognising the {' or '.join(evaluation.confounders)}"
     where = "cross-validation" if validation.folds.refitted else "external validation"
     return (
         f"The {model} for {gene} {finding}: AUC {evaluation.auc} in {where} on {validation.cases} cases, "
         f"{validation.mutants} of them mutant."
     )
+
+
+def _permutation(test: PermutationTest) -> str:
+    shuffles = len(test.shuffled_aucs)
+    sentence = f"Of {shuffles} shuffles of the labels, {test.reached} did as well: p = {test.p_value:.2g}."
+    too_few = not test.reached and test.p_value > _SIGNIFICANT
+    return f"{sentence} It takes 19 shuffles to reach p = 0.05." if too_few else sentence
 
 
 def _site(name: str, check: SiteCheck) -> str:
@@ -60,7 +72,7 @@ def _added_value(evaluation: Evaluation) -> list[str]:
     return [
         f"The clinical variables alone give an AUC of {clinical.metrics['auc']}, and the image alone "
         f"{image.metrics['auc']}. Imaging {finding[clinical.outcome]} the clinical variables: it changes "
-        f"their AUC by {clinical.advantage['auc']:+.2f}."
+        f"their AUC by {clinical.advantage['auc']:+.3f}."
     ]
 
 

@@ -14,6 +14,7 @@ ENOUGH_REACHED = 5
 class PermutationTest:
     real_auc: float
     shuffled_aucs: Floats
+    reached: int
     p_value: float
 
 
@@ -24,8 +25,8 @@ def permutation_test(real_auc: float, shuffled_aucs: Iterable[float]) -> Permuta
         seen.append(auc)
         reached += not auc < real_auc - 1e-12  # a shuffle with no AUC counts against the model
         if reached == ENOUGH_REACHED:
-            return PermutationTest(real_auc, np.array(seen), reached / len(seen))
-    return PermutationTest(real_auc, np.array(seen), (1 + reached) / (1 + len(seen)))
+            return PermutationTest(real_auc, np.array(seen), reached, reached / len(seen))
+    return PermutationTest(real_auc, np.array(seen), reached, (1 + reached) / (1 + len(seen)))
 
 
 def shuffle_labels(labels: Bools, patients: Ints, strata: Ints | None, rng: np.random.Generator) -> Bools:

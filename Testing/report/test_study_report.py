@@ -1,0 +1,102 @@
+import base64
+import csv
+import io
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+import mcmo
+from mcmo.model.table import predict_table
+from mcmo.report.case_pages import CasePage
+from mcmo.report.case_report import write_case_pages
+from support.studies import quick, simulated_table
+
+SCRIPT = "<script>alert(1)</script>"
+LABEL, FEATURE, SITE = f"../{SCRIPT}", f"$x^{{$ {SCRIPT}", '=HYPERLINK("x")'
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.addresses, self.text = set(), [], ""
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.addresses += [value for name, value in attributes if name in ("src", "href", "srcset")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.fixture(scope="module")
+def hostile():
+    table = simulated_table(40, prefix="=1+1").rename(columns={"VHL": LABEL, "texture_contrast": FEATURE})
+    return table.assign(site=[SITE, SCRIPT] * 20, split=["train"] * 30 + ["test"] * 10)
+
+
+@pytest.fixture(scope="module")
+def trained(hostile, tmp_path_factory):
+    record = tmp_path_factory.mktemp("record") / "study.json"
+    options = {"features": [FEATURE, "intensity_mean"], "by": "site", "permutations": 2, "name": SCRIPT}
+    model = mcmo.train(hostile, LABEL, classifier=quick(random_state=7), record=record, **options)
+    return model, mcmo.evaluate(study=record)
+
+
+def test_the_study_page_fetches_nothing_and_keeps_hostile_names_as_text(trained, tmp_path):
+    mcmo.write_report(trained[1], tmp_path / "study.html")
+    page = Page(tmp_path / "study.html")
+    assert not page.tags & {"script", "link", "iframe", "object"}
+    assert all(text in page.text for text in (LABEL, FEATURE, SITE))
+    assert "=1+1" not in page.text
+    assert len(page.addresses) == 6
+    drawings = [
+        ElementTree.fromstring(base64.b64decode(a.removeprefix("data:image/svg+xml;base64,")))
+        for a in page.addresses
+    ]
+    assert FEATURE in "".join(drawings[-1].itertext())
+
+
+def test_the_page_leads_with_the_verdict_and_states_the_settings_really_used(trained, tmp_path):
+    mcmo.write_report(trained[1], tmp_path / "study.html")
+    text = Page(tmp_path / "study.html").text
+    assert text.index(f"The model for {LABEL}") < text.index("Performance") < text.index("Methods")
+    for phrase in (
+        "4 solutions, 1 generations",
+        "seed 7",
+        "4 rounds of stratified 5-fold",
+        "up to 2 shuffles",
+        "CLEAR",
+    ):
+        assert phrase in text
+    assert "ComBat" not in text
+
+
+def test_the_case_page_keeps_hostile_names_as_text(trained, hostile, tmp_path):
+    cases, _ = predict_table(trained[0], hostile[:1].assign(case_id=f"<img src=x>{SCRIPT}"))
+    write_case_pages(trained[0], [CasePage(case) for case in cases], tmp_path / "case.html")
+    page = Page(tmp_path / "case.html")
+    assert not page.tags & {"script", "img"}
+    assert f"<img src=x>{SCRIPT}" in page.text
+
+
+def test_exported_predictions_give_back_the_auc_and_no_cell_is_a_formula(trained, tmp_path):
+    mcmo.export_study(trained[1], tmp_path / "out")
+    assert [path.name for path in tmp_path.iterdir()] == ["out"]
+    for path in (tmp_path / "out").glob("*.csv"):
+        cells = [
+            cell for row in csv.reader(io.StringIO(path.read_text(encoding="utf-8-sig"))) for cell in row
+        ]
+        assert not any(cell.startswith("=") for cell in cells), path.name
+    held_out = pd.read_csv(tmp_path / "out/held-out-predictions.csv")
+    for name, result in (
+        ("cross-validation", trained[1][LABEL].validation),
+        ("test", trained[1][LABEL].test),
+    ):
+        folds = held_out[held_out["set"] == name].groupby(["round", "fold"])
+        aucs = [roc_auc_score(fold["label"], fold["score"]) for _, fold in folds]
+        assert np.mean(aucs) == pytest.approx(result.metrics["auc"].mean)
