@@ -7,7 +7,7 @@ from mcmo.learning.objectives import equal_prior_weights
 
 COMMON_SLOPE = 0.5
 """Log odds per standard deviation of evidence: about what an AUC of 0.64 gives."""
-NEWTON_STEPS = 30
+NEWTON_STEPS = 200
 
 
 def sigmoid(log_odds: Floats) -> Floats:
@@ -20,33 +20,48 @@ def evidence(decisions: Floats) -> Floats:
 
 
 def calibrate(held_out: Floats, y: Bools, prior_cases: float = 0) -> tuple[Floats, Floats]:
-    """The slope (never negative) and intercept of a logistic fit to each row of held-out evidence.
+    """Each row of held-out evidence's slope and intercept, under equal priors.
 
     Platt's softened labels keep the slope finite where the classes separate.
-    ``prior_cases`` draws it toward `COMMON_SLOPE`.
     """
-    weights = equal_prior_weights(y, np.ones_like(y))
-    centre = held_out @ weights / len(y)
-    spread = np.sqrt((held_out - centre[:, None]) ** 2 @ weights / len(y))
-    scale = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-9)
-    z = (held_out - centre[:, None]) * scale[:, None]
     softening = 1 / (len(y) / 2 + 2)
     targets = np.where(y, 1 - softening, softening)
-    stiffness = prior_cases / 4 + 1e-9
+    return fit_sigmoid(held_out, targets, equal_prior_weights(y, np.ones_like(y)), prior_cases)
 
-    slope, intercept = np.zeros((2, len(z)))
+
+def fit_sigmoid(
+    values: Floats, targets: Floats, weights: Floats, prior_cases: float = 0
+) -> tuple[Floats, Floats]:
+    """The slope, never negative, and the intercept of a logistic fit to each row of values.
+
+    Targets lie strictly between 0 and 1. ``prior_cases`` draws the slope toward `COMMON_SLOPE`.
+    """
+    shares = weights / weights.sum()
+    centre = values @ shares
+    spread = np.sqrt((values - centre[:, None]) ** 2 @ shares)
+    scale = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-9)
+    z = (values - centre[:, None]) * scale[:, None]
+    furthest = np.abs(z).max(axis=1)
+    stiffness = prior_cases / 4 + 1e-9
+    flat = np.log((targets @ shares) / (1 - targets @ shares))
+
+    slope, intercept = np.zeros(len(z)), np.full(len(z), flat)
     for _ in range(NEWTON_STEPS):
         fitted = sigmoid(slope[:, None] * z + intercept[:, None])
-        errors, bend = weights * (targets - fitted), weights * fitted * (1 - fitted)
-        pull_slope, pull_intercept = (
-            (errors * z).sum(axis=1) + stiffness * (COMMON_SLOPE - slope),
-            errors.sum(axis=1),
+        errors, bend = targets - fitted, fitted * (1 - fitted)
+        slope_pull, intercept_pull = (
+            errors * z @ weights + stiffness * (COMMON_SLOPE - slope),
+            errors @ weights,
         )
-        a, b, c = (bend * z * z).sum(axis=1) + stiffness, (bend * z).sum(axis=1), bend.sum(axis=1)
-        step = (c * pull_slope - b * pull_intercept) / (a * c - b * b)
-        slope += step
-        intercept += (pull_intercept - b * step) / c
-        if np.abs(step).max() < 1e-6:
+        a, b, c = bend * z * z @ weights + stiffness, bend * z @ weights, bend @ weights
+        slope_step = (c * slope_pull - b * intercept_pull) / (a * c - b * b)
+        intercept_step = (intercept_pull - b * slope_step) / c
+        # Newton's step cannot overshoot when damped by how far it would move any log odds (Bach 2010).
+        reach = np.abs(slope_step) * furthest + np.abs(intercept_step) + 1e-12
+        damping = np.log1p(reach) / reach
+        slope += damping * slope_step
+        intercept += damping * intercept_step
+        if reach.max() < 1e-6:
             break
     useful = (slope > 0) & (scale > 0)
-    return useful * slope * scale, useful * (intercept - slope * scale * centre)
+    return np.where(useful, slope * scale, 0), np.where(useful, intercept - slope * scale * centre, flat)

@@ -48,6 +48,10 @@ class Recipe:
     max_features: int = 43
     max_correlation: float = 1.0
     """Screening passes over a feature that is more correlated than this with a better one."""
+    decorrelate: bool = False
+    """Whether screening judges a feature beside the others, or alone."""
+    favour_screened: bool = False
+    """Whether random masks hold the better screened features more often, or each with even odds."""
     average_masks: bool = False
     """Whether a classifier is the mean over its last population of feature masks, or its best mask alone."""
     average_solutions: bool = False
@@ -68,22 +72,25 @@ PRESETS = {
         population=20,
         generations=3,
         scaling="rank",
+        max_features=80,
         max_correlation=0.95,
+        decorrelate=True,
+        favour_screened=True,
         average_masks=True,
         average_solutions=True,
         weight_shrinkage=0.7,
         slope_prior=100.0,
         classifiers=Settings(
-            svm_log2_cost=(-1, 0),
+            svm_log2_cost=(0, 1),
             svm_log2_gamma=(-1, 0),
             svm_relative_gamma=True,
-            logistic_ridge=5.0,
-            logistic_lasso=1.0,
-            discriminant_shrinkage=0.5,
+            logistic_ridge=2.0,
+            logistic_lasso=1.5,
+            discriminant_shrinkage=0.2,
             tree_depth=4,
             tree_leaf=5,
             neighbours_per_root=1.5,
-            bayes_smoothing=0.5,
+            bayes_smoothing=0.05,
         ),
     ),
     "paper": Recipe(),

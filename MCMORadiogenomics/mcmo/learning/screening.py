@@ -9,18 +9,20 @@ from mcmo.learning.recipe import Recipe
 
 ROUNDING = 1e-12
 """A feature that varies by less than this share of its size is constant but for rounding."""
+RIDGE = 5.0
+"""Directions among the cases with more than this many times the mean variance are damped in screening."""
 
 
 def fit_steps(X: Floats, y: Bools, recipe: Recipe) -> tuple[Select, Impute, Step]:
     """Screen, impute and scale."""
     impute = Impute.fit(X)
     filled = impute.apply(X)
-    columns = screen(filled, y, recipe.max_features, recipe.max_correlation)
+    columns = screen(filled, y, recipe)
     scaler = NormalScores if recipe.scaling == "rank" else ZScore
     return Select(columns), Impute(impute.medians[columns]), scaler.fit(filled[:, columns])
 
 
-def screen(X: Floats, y: Bools, max_features: int, max_correlation: float) -> Ints:
+def screen(X: Floats, y: Bools, recipe: Recipe) -> Ints:
     """The columns most related to the label by van der Waerden's rank test, best first.
 
     Constant columns are left out, unless there is no other. The result's order follows from the columns'
@@ -37,13 +39,25 @@ def screen(X: Floats, y: Bools, max_features: int, max_correlation: float) -> In
     scores = half_ranks[(2 * midranks(features[columns]) - 2).astype(np.int64)]
     scores -= scores.mean(axis=1, keepdims=True)
     scores /= np.linalg.norm(scores, axis=1, keepdims=True)
-    relevance = np.abs(scores @ y)
+    relevance = np.abs((_decorrelated(scores) if recipe.decorrelate else scores) @ (y - y.mean()))
 
     kept: list[int] = []
-    while len(kept) < max_features and relevance.max() >= 0:
+    while len(kept) < recipe.max_features and relevance.max() >= 0:
         best = int(relevance.argmax())
         kept.append(best)
         relevance[best] = -1
-        if max_correlation < 1:
-            relevance[np.abs(scores @ scores[best]) > max_correlation] = -1
+        if recipe.max_correlation < 1:
+            relevance[np.abs(scores @ scores[best]) > recipe.max_correlation] = -1
     return columns[kept]
+
+
+def _decorrelated(scores: Floats) -> Floats:
+    """Unit rows whose products with the label are the t statistics of a ridge regression on all features.
+
+    Most radiomic features follow a few things such as size. This lets what else a feature holds count too.
+    """
+    features, cases = scores.shape
+    short = scores if features < cases else scores.T  # the two sides give the same matrix
+    solved = np.linalg.solve(short @ short.T + RIDGE * features / cases * np.eye(len(short)), short)
+    rows = solved if features < cases else solved.T
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True)

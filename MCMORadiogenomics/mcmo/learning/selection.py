@@ -15,6 +15,9 @@ from mcmo.learning.classifiers.tree import DecisionTree
 from mcmo.learning.immune import STRATEGIES, search
 from mcmo.learning.recipe import Recipe
 
+BEST_CHANCE, HALVING_RANK = 0.8, 12
+"""How often a favoured mask holds the best screened feature, and the rank at which that chance has halved."""
+
 LEARNERS: dict[str, type[Learner]] = {
     "svm": SupportVectorMachine,
     "logistic": Logistic,
@@ -40,11 +43,13 @@ class InnerValidation:
 
 
 class FeatureProblem:
-    def __init__(self, learner: Learner, inner: InnerValidation) -> None:
+    def __init__(self, learner: Learner, inner: InnerValidation, recipe: Recipe) -> None:
         self.learner, self.inner, self.y = learner, inner, inner.y
+        ranks = np.arange(inner.X.shape[1])
+        self.chances = BEST_CHANCE / (1 + ranks / HALVING_RANK) if recipe.favour_screened else 0.5
 
     def draw(self, count: int, rng: np.random.Generator) -> Floats:
-        return (rng.random((count, self.inner.X.shape[1])) < 0.5).astype(float)
+        return (rng.random((count, self.inner.X.shape[1])) < self.chances).astype(float)
 
     def repair(self, genes: Floats, rng: np.random.Generator) -> Floats:
         empty = np.flatnonzero(~genes.any(axis=1))
@@ -64,7 +69,7 @@ def select_features(
     tick: Callable[[], None],
 ) -> Bools:
     """The last population of masks, or the one mask of its Pareto front with the highest AUC."""
-    for population in search(FeatureProblem(learner, inner), STRATEGIES["imia"], recipe, rng):
+    for population in search(FeatureProblem(learner, inner, recipe), STRATEGIES["imia"], recipe, rng):
         masks = population.genes > 0
         tick()
     return masks if recipe.average_masks else masks[:1]
