@@ -142,6 +142,7 @@ def test_evaluate_prints_every_measure_with_its_interval(table, run_mcmo):
         (["evaluate", "table.csv", "--permutations", "-5"], "permutations"),
         (["evaluate", "table.csv", "--min-icc", "75"], "between 0 and 1"),
         (["evaluate", "table.csv", "--by", "sex"], "sex"),
+        (["evaluate", "table.csv", "--harmonize", "case_id"], "at least two values"),
         (["evaluate", "--study", "table.csv"], "not an mcmo study"),
         (["evaluate", "--study", "s.json", "--preset", "paper"], "--preset does not apply"),
         (["evaluate"], "Give a feature table"),

@@ -39,7 +39,7 @@ class Variable:
                 return category
         if is_missing(text):
             return "" if self.categories else math.nan
-        if self.accepts_others:
+        if self.categories and self.accepts_others:
             return text
         if self.categories:
             choices = ", ".join(self.categories)

@@ -5,6 +5,7 @@ import numpy as np
 from mcmo.base.arrays import Ints
 from mcmo.base.errors import InputError
 from mcmo.cohort.dataset import Dataset
+from mcmo.learning.combat import FEWEST_CASES
 from mcmo.study.cases import Cases, numbered, text_column
 from mcmo.study.options import Options
 from mcmo.validation.folds import Folds, can_leave_out_singly, group_folds, repeated_folds
@@ -44,6 +45,18 @@ def groups_of(dataset: Dataset, cases: Cases, column: str | None) -> Ints | None
     if groups.max() == 0:
         raise InputError(f"Every labelled case has the same {column}, so no group can be left out.")
     return groups
+
+
+def check_harmonisable(dataset: Dataset, column: str | None) -> None:
+    if column is None:
+        return
+    names = text_column(dataset, column)[~dataset.is_test]
+    _, counts = np.unique(names[names != ""], return_counts=True)
+    if (counts >= FEWEST_CASES).sum() < 2:
+        raise InputError(
+            f"Harmonising needs at least two values of {column} with {FEWEST_CASES} training cases each. "
+            "Name the scanner or site column, or do not harmonise."
+        )
 
 
 def choose_folds(gene: str, cases: Cases, groups: Ints | None, options: Options) -> Folds:

@@ -16,7 +16,7 @@ from mcmo.study.cases import Cases, labelled_cases, row_hashes
 from mcmo.study.characteristics import characteristics, subgroup_names, subgroups
 from mcmo.study.cohort import summarise_cohort
 from mcmo.study.crossvalidation import OWN, Design, Fits, cross_validate
-from mcmo.study.design import FEWEST_TO_TEST, choose_folds, groups_of, shortage
+from mcmo.study.design import FEWEST_TO_TEST, check_harmonisable, choose_folds, groups_of, shortage
 from mcmo.study.evaluation import Evaluation
 from mcmo.study.options import Options
 from mcmo.study.permutations import run_permutations
@@ -104,6 +104,7 @@ def _designs(
     """Every refusal comes here, before the long work."""
     for name in options.by:
         subgroup_names(dataset, name)
+    check_harmonisable(dataset, options.harmonize)
     designs, shortages = {}, []
     for gene in dataset.labels:
         cases = labelled_cases(dataset, gene, options, ~dataset.is_test)
