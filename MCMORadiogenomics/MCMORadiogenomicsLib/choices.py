@@ -1,0 +1,98 @@
+"""What the user has chosen, and how the parameter node stores it.
+
+Saved scenes must open in every later release. So each field is a parameter of its own, holding JSON,
+and a field that a scene lacks takes its default. Never rename a field or change what it means.
+"""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
+from typing import get_type_hints
+
+import slicer
+
+from mcmo.base.records import decode, encode
+
+FORMAT_VERSION = 1
+_VERSION_PARAMETER = "formatVersion"
+
+# Node references of the parameter node.
+VOLUME = "Volume"
+SEGMENTATION = "Segmentation"
+
+
+@dataclass(frozen=True)
+class Choices:
+    # The patient on screen.
+    segmentId: str = ""
+    """Empty until the user picks one. The likely tumour then stands in."""
+    scanPhase: str = ""
+    clinicalValues: dict[str, str] = field(default_factory=dict)
+
+    model: str = ""
+
+    # The cohort, and how it is measured. Zero keeps the scan's own slices or pixels.
+    cohort: str = ""
+    cohortSegment: str = ""
+    sliceThickness: float = 5.0
+    binWidth: float = 25.0
+    pixelSpacing: float = 0.0
+    pyradiomicsParams: str = ""
+    stability: bool = False
+    keepPatientIds: bool = False
+    collection: str = "tcga-kirc"
+
+    # The feature table, and its labels.
+    table: str = ""
+    tableParams: str = ""
+    labelFiles: tuple[str, ...] = ()
+    sequenced: str = ""
+    labelGenes: str = ""
+
+    # Training. Zero and empty text leave a choice to the preset, or switch it off.
+    genes: tuple[str, ...] | None = None
+    """None until the user ticks one. The table's usual genes then stand in."""
+    preset: str = "robust"
+    intendedFor: str = ""
+    phase: str = ""
+    clinical: tuple[str, ...] = ()
+    group: str = ""
+    harmonize: str = ""
+    by: tuple[str, ...] = ()
+    minIcc: float = 0.0
+    sensitivity: float = 0.9
+    specificity: float = 0.9
+    population: int = 0
+    generations: int = 0
+    seed: int = 0
+    compare: bool = True
+    permutations: int = 0
+
+    def withoutPatient(self) -> "Choices":
+        return replace(self, segmentId="", scanPhase="", clinicalValues={})
+
+
+_TYPES = get_type_hints(Choices)
+
+
+def isFromNewerRelease(node: slicer.vtkMRMLScriptedModuleNode) -> bool:
+    return node.GetParameter(_VERSION_PARAMETER) not in ("", str(FORMAT_VERSION))
+
+
+def holdsChoices(node: slicer.vtkMRMLScriptedModuleNode) -> bool:
+    return node.GetParameter(_VERSION_PARAMETER) == str(FORMAT_VERSION)
+
+
+def readChoices(node: slicer.vtkMRMLScriptedModuleNode) -> Choices:
+    values = {}
+    for name, kind in _TYPES.items():
+        with suppress(ValueError):
+            values[name] = decode(kind, json.loads(node.GetParameter(name)))
+    return Choices(**values)
+
+
+def writeChoices(node: slicer.vtkMRMLScriptedModuleNode, choices: Choices) -> None:
+    with slicer.util.NodeModify(node):
+        node.SetParameter(_VERSION_PARAMETER, str(FORMAT_VERSION))
+        for choice in fields(choices):
+            node.SetParameter(choice.name, json.dumps(encode(getattr(choices, choice.name))))

@@ -1,0 +1,1 @@
+"""Long work, which runs as the `mcmo` command in a child process."""

@@ -1,0 +1,159 @@
+"""Labelled controls, each bound to one field of the choices."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import qt
+
+from MCMORadiogenomicsLib.panels import dialogs
+from MCMORadiogenomicsLib.panels.controls import comboBox, label, row, setItems, setToolTip
+from MCMORadiogenomicsLib.session import Session
+
+_LABEL_CHARACTERS = 14
+
+
+def typedPath(text: str) -> str:
+    """An absolute path, so that none can pass for an option. Windows copies paths with quotes."""
+    text = text.strip().strip('"')
+    return os.path.abspath(os.path.expanduser(text)) if text else ""  # noqa: PTH100, PTH111 (these never raise)
+
+
+class Form:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._labels: dict[qt.QWidget, qt.QLabel] = {}
+        self.widget = qt.QWidget()
+        self._layout = qt.QGridLayout(self.widget)  # a form layout would keep the gaps of hidden rows
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout.setColumnStretch(1, 1)
+
+    def addRow(self, title: str, control: qt.QWidget, tip: str = "") -> qt.QWidget:
+        caption = label(f"{title}:" if title else "")
+        caption.setFixedWidth(caption.fontMetrics().averageCharWidth() * _LABEL_CHARACTERS)
+        if tip:
+            setToolTip(caption, tip)
+            setToolTip(control, tip)
+        self._layout.addWidget(caption, len(self._labels), 0)
+        self._layout.addWidget(control, len(self._labels), 1)
+        self._labels[control] = caption
+        return control
+
+    def showRow(self, control: qt.QWidget, shown: bool) -> None:
+        control.visible = self._labels[control].visible = shown
+
+    def text(self, title: str, field: str, tip: str, placeholder: str = "") -> qt.QWidget:
+        return self.addRow(title, self._lineEdit(field, placeholder, str), tip)
+
+    def path(
+        self, title: str, field: str, tip: str, placeholder: str, browse: Callable[[], None]
+    ) -> qt.QWidget:
+        """Not a ctkPathLineEdit, which reports no change for a path that its name filters do not match."""
+        button = qt.QToolButton()
+        button.text = "..."
+        button.connect("clicked()", browse)
+        return self.addRow(title, row(self._lineEdit(field, placeholder, typedPath), button), tip)
+
+    def filePath(self, title: str, field: str, tip: str, placeholder: str, nameFilter: str) -> qt.QWidget:
+        def browse() -> None:
+            if path := dialogs.pickFile(title, self._get(field), nameFilter):
+                self._set(field, path)
+
+        return self.path(title, field, tip, placeholder, browse)
+
+    def checkBox(self, text: str, field: str, tip: str, title: str = "") -> qt.QWidget:
+        box = qt.QCheckBox(text)
+        box.connect("clicked(bool)", lambda checked: self._set(field, checked))
+        self._session.onChange(lambda: box.setChecked(self._get(field)))
+        return self.addRow(title, box, tip)
+
+    def number(
+        self,
+        title: str,
+        field: str,
+        tip: str,
+        most: float,
+        *,
+        step: float = 1,
+        unit: str = "",
+        zero: str = "",
+    ) -> qt.QWidget:
+        """`zero` is shown in place of 0."""
+        whole = isinstance(self._get(field), int)
+        box = qt.QSpinBox() if whole else qt.QDoubleSpinBox()
+        box.setRange(0, most)
+        box.setSingleStep(step)
+        box.suffix, box.specialValueText = unit, zero
+        box.connect(f"valueChanged({'int' if whole else 'double'})", lambda value: self._set(field, value))
+
+        def show() -> None:
+            if box.value != self._get(field):  # or it would reformat what the user is typing
+                box.setValue(self._get(field))
+
+        show()
+        self._session.onChange(show)
+        return self.addRow(title, box, tip)
+
+    def choice(self, title: str, field: str, tip: str, items: Callable[[], dict[str, str]]) -> qt.QWidget:
+        """The row is hidden while there is nothing to choose between."""
+        box = comboBox()
+        box.connect("activated(int)", lambda index: self._set(field, box.itemData(index)))
+
+        def show() -> None:
+            setItems(box, items(), self._get(field))
+            self.showRow(box, box.count > 1)
+
+        self._session.onChange(show)
+        return self.addRow(title, box, tip)
+
+    def checkList(
+        self,
+        title: str,
+        field: str,
+        tip: str,
+        offered: Callable[[], Sequence[str]],
+        ticked: Callable[[], Sequence[str]],
+    ) -> qt.QWidget:
+        """The row is hidden while nothing is offered."""
+        box = qt.QListWidget()
+        box.selectionMode = qt.QAbstractItemView.NoSelection
+
+        def items() -> list[qt.QListWidgetItem]:
+            return [box.item(index) for index in range(box.count)]
+
+        def store() -> None:
+            self._set(field, tuple(item.text() for item in items() if item.checkState() == qt.Qt.Checked))
+
+        def show() -> None:
+            box.blockSignals(True)
+            if [item.text() for item in items()] != list(offered()):
+                box.clear()
+                box.addItems(list(offered()))
+            for item in items():
+                item.setCheckState(qt.Qt.Checked if item.text() in ticked() else qt.Qt.Unchecked)
+            box.blockSignals(False)
+            box.setFixedHeight(min(box.count, 5) * box.sizeHintForRow(0) + 2 * box.frameWidth + 2)
+            self.showRow(box, box.count > 0)
+
+        box.connect("itemChanged(QListWidgetItem*)", store)
+        self._session.onChange(show)
+        return self.addRow(title, box, tip)
+
+    def _lineEdit(self, field: str, placeholder: str, read: Callable[[str], str]) -> qt.QLineEdit:
+        edit = qt.QLineEdit()
+        edit.placeholderText = placeholder
+        edit.connect("textEdited(QString)", lambda text: self._set(field, read(text)))
+
+        def show() -> None:
+            if read(edit.text) != self._get(field):
+                edit.text = self._get(field)
+
+        self._session.onChange(show)
+        return edit
+
+    def _get(self, field: str) -> Any:
+        return getattr(self._session.choices, field)
+
+    def _set(self, field: str, value: Any) -> None:
+        if value != self._get(field):
+            self._session.choose(**{field: value})

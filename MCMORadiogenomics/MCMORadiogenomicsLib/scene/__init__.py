@@ -1,0 +1,1 @@
+"""Reading tumours from the MRML scene, and showing results in it."""

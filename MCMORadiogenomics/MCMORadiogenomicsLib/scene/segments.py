@@ -1,0 +1,53 @@
+"""Which segments a segmentation has, and whether one has changed."""
+
+from collections.abc import Hashable
+
+import slicer
+import vtk
+
+from mcmo.imaging.names import named_like_organ, named_like_tumour
+
+
+def segmentNames(segmentationNode: slicer.vtkMRMLSegmentationNode | None) -> dict[str, str]:
+    """Names by segment ID."""
+    if segmentationNode is None:
+        return {}
+    segmentation = segmentationNode.GetSegmentation()
+    return {key: segmentation.GetSegment(key).GetName() or key for key in segmentation.GetSegmentIDs()}
+
+
+def likelyTumour(names: dict[str, str]) -> str:
+    """The ID of the one segment named like a tumour, or of a lone one that is no organ. Else empty."""
+    candidates = [key for key, name in names.items() if named_like_tumour(name)]
+    if len(names) == 1:
+        candidates = [key for key, name in names.items() if not named_like_organ(name)]
+    return candidates[0] if len(candidates) == 1 else ""
+
+
+def sourceVolume(segmentationNode: slicer.vtkMRMLSegmentationNode) -> slicer.vtkMRMLNode | None:
+    """The volume that it was drawn on, if the scene knows."""
+    return segmentationNode.GetNodeReference(segmentationNode.GetReferenceImageGeometryReferenceRole())
+
+
+def fingerprint(
+    volumeNode: slicer.vtkMRMLScalarVolumeNode,
+    segmentationNode: slicer.vtkMRMLSegmentationNode,
+    segmentId: str,
+) -> Hashable:
+    """Changes with anything that could change a measurement, but not with colours or window and level."""
+    segmentation = segmentationNode.GetSegmentation()
+    segment = segmentation.GetSegment(segmentId)
+    matrix = vtk.vtkMatrix4x4()
+    volumeNode.GetIJKToRASMatrix(matrix)
+    contents = (
+        volumeNode.GetImageData(),
+        segment.GetRepresentation(segmentation.GetSourceRepresentationName()),
+    )
+    transforms = (node.GetParentTransformNode() for node in (volumeNode, segmentationNode))
+    return (
+        segmentId,
+        segment.GetName(),
+        tuple(slicer.util.arrayFromVTKMatrix(matrix).flat),
+        *(content.GetMTime() if content else None for content in contents),
+        *((node.GetID(), node.GetTransformToWorldMTime()) if node else None for node in transforms),
+    )

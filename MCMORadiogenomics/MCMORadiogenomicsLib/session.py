@@ -1,0 +1,201 @@
+"""The state that the panels share: the choices, the chosen nodes and model, and the running jobs."""
+
+import os
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Generic, TypeVar
+
+import qt
+import slicer
+
+import mcmo
+from mcmo.base.files import StrPath
+from mcmo.base.progress import Progress
+from MCMORadiogenomicsLib import choices as stored
+from MCMORadiogenomicsLib.choices import SEGMENTATION, VOLUME, Choices
+from MCMORadiogenomicsLib.jobs.job import Job, Outcome
+from MCMORadiogenomicsLib.logic import MCMORadiogenomicsLogic
+from MCMORadiogenomicsLib.scene.segments import likelyTumour, segmentNames
+
+T = TypeVar("T")
+
+_NEWER_SCENE = "This scene was saved by a newer release of the extension, so its choices were not restored."
+
+
+def fileStamp(path: str) -> Hashable:
+    """Changes whenever the file does."""
+    try:
+        status = Path(path).stat()
+    except (OSError, ValueError):
+        return path
+    return path, status.st_mtime_ns, status.st_size
+
+
+def isFile(path: StrPath) -> bool:
+    """Unlike Path's methods, this and `isFolder` never raise, whatever the user has typed."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
+def isFolder(path: StrPath) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112
+
+
+class FileCache(Generic[T]):
+    """The content of the file last asked for, or the reason why it was refused."""
+
+    def __init__(self, read: Callable[[str], T]) -> None:
+        self._read = read
+        self._stamp: Hashable = None
+        self._content: T | None = None
+        self.problem = ""
+
+    def get(self, path: str) -> T | None:
+        if (stamp := fileStamp(path)) != self._stamp:
+            self._stamp, self._content, self.problem = stamp, None, ""
+            try:
+                self._content = self._read(path) if path else None
+            except mcmo.InputError as error:
+                self.problem = str(error)
+        return self._content
+
+
+class Session(slicer.util.VTKObservationMixin):
+    """Controls write to the parameter node, and every change redraws all panels from it."""
+
+    def __init__(self, logic: MCMORadiogenomicsLogic) -> None:
+        super().__init__()
+        self.logic = logic
+        self.choices = Choices()
+        self.models: FileCache[mcmo.Model] = FileCache(mcmo.load_model)
+        self.busyWith = ""
+        self.sceneProblem = ""
+        self._jobs: list[Job] = []
+        self._scratch: TemporaryDirectory[str] | None = None
+        self._listeners: list[Callable[[], None]] = []
+        self._watched: list[Any] = []
+        # Redrawing waits for the event loop, by when Slicer's own widgets have caught up with the scene.
+        self._timer = qt.QTimer()
+        self._timer.setSingleShot(True)
+        self._timer.connect("timeout()", self._redraw)
+        self._node = logic.getParameterNode()
+        self._adoptScene()
+
+    @property
+    def volume(self) -> slicer.vtkMRMLScalarVolumeNode | None:
+        return self._node.GetNodeReference(VOLUME)
+
+    @property
+    def segmentation(self) -> slicer.vtkMRMLSegmentationNode | None:
+        return self._node.GetNodeReference(SEGMENTATION)
+
+    @property
+    def segmentId(self) -> str:
+        names = segmentNames(self.segmentation)
+        return self.choices.segmentId if self.choices.segmentId in names else likelyTumour(names)
+
+    @property
+    def model(self) -> "mcmo.Model | None":
+        return self.models.get(self.choices.model)
+
+    @property
+    def isIdle(self) -> bool:
+        """Whether the panels are up to date and no job runs, for scripts that wait on the widget."""
+        return not self._timer.isActive() and all(job.outcome for job in self._jobs)
+
+    def whyNoCase(self) -> str:
+        if self.volume is None:
+            return "Choose the CT under Case first."
+        if self.segmentation is None:
+            return "Outline the tumour in the Segment Editor, or choose a segmentation under Case."
+        return "" if self.segmentId else "Choose the tumour's segment under Case first."
+
+    def whyBusy(self) -> str:
+        return f"Wait until {self.busyWith} has finished, or cancel it." if self.busyWith else ""
+
+    def choose(self, **changes: Any) -> None:
+        self.sceneProblem = ""
+        stored.writeChoices(self._node, replace(self.choices, **changes))
+
+    def setVolume(self, node: slicer.vtkMRMLScalarVolumeNode | None) -> None:
+        if node is not self.volume:
+            self._node.SetNodeReferenceID(VOLUME, node.GetID() if node else None)
+            self.choose(scanPhase="", clinicalValues={})  # they may be another patient's
+
+    def setSegmentation(self, node: slicer.vtkMRMLSegmentationNode | None) -> None:
+        if node is not self.segmentation:
+            self._node.SetNodeReferenceID(SEGMENTATION, node.GetID() if node else None)
+            self.choose(segmentId="")  # IDs repeat between segmentations
+
+    def onChange(self, listener: Callable[[], None]) -> None:
+        self._listeners.append(listener)
+
+    def changed(self, *_: object) -> None:
+        self._timer.start(0)
+
+    def startJob(
+        self,
+        arguments: Sequence[str],
+        onFinished: Callable[[Outcome], None],
+        onProgress: Progress | None = None,
+    ) -> Job:
+        """Jobs work on files alone, so they run on while nodes are deleted or the scene is closed."""
+        self._jobs = [job for job in self._jobs if job.outcome is None]
+        self._jobs.append(Job(arguments, onFinished, onProgress))
+        return self._jobs[-1]
+
+    def scratchFolder(self) -> Path:
+        """For pages that are only looked at. It is removed when Slicer closes."""
+        self._scratch = self._scratch or TemporaryDirectory(
+            dir=slicer.app.temporaryPath, ignore_cleanup_errors=True
+        )
+        return Path(self._scratch.name)
+
+    def close(self) -> None:
+        self.removeObservers()
+        self._timer.stop()
+        self._listeners.clear()
+        for job in self._jobs:
+            job.abandon()
+        if self._scratch:
+            self._scratch.cleanup()
+
+    def _adoptScene(self, *_: object) -> None:
+        """A scene without choices inherits the model and cohort: users close it between patients."""
+        self._node = self.logic.getParameterNode()
+        if stored.isFromNewerRelease(self._node):
+            self.sceneProblem = _NEWER_SCENE
+        if not stored.holdsChoices(self._node):
+            stored.writeChoices(self._node, self.choices.withoutPatient())
+        self._readChoices()
+        self._observe()
+
+    def _readChoices(self, *_: object) -> None:
+        if stored.holdsChoices(self._node):
+            self.choices = stored.readChoices(self._node)
+        self.changed()
+
+    def _observe(self) -> None:
+        scene = slicer.mrmlScene
+        watched = [self._node, self.volume, self.segmentation]
+        if watched == self._watched:
+            return
+        self._watched = watched
+        self.removeObservers()
+        self.addObserver(self._node, "ModifiedEvent", self._readChoices)
+        for event in (scene.EndCloseEvent, scene.EndImportEvent):
+            self.addObserver(scene, event, self._adoptScene)
+        for event in (scene.NodeAddedEvent, scene.NodeRemovedEvent, scene.EndBatchProcessEvent):
+            self.addObserver(scene, event, self.changed)
+        for node in filter(None, watched[1:]):
+            self.addObserver(node, "AnyEvent", self.changed)
+
+    def _redraw(self) -> None:
+        if slicer.mrmlScene.IsBatchProcessing():
+            return
+        if self._node.GetScene() is None:
+            self._adoptScene()
+        self._observe()
+        for listener in self._listeners:
+            listener()
