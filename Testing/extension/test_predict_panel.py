@@ -1,0 +1,245 @@
+"""Case and Predict, clicked through as a user would."""
+
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import slicer
+import vtk
+
+import mcmo
+from mcmo.model import wording
+
+STALE = "Out of date"
+
+
+@pytest.fixture
+def predicted(screen, kidney, trained):
+    screen.browse("Model", trained.model)
+    screen.click("Predict")
+    return screen
+
+
+def feature_table():
+    (node,) = slicer.util.getNodesByClass("vtkMRMLTableNode")
+    table = node.GetTable()
+    rows = range(table.GetNumberOfRows())
+    return node, {table.GetValue(row, 0).ToString(): table.GetValue(row, 1).ToDouble() for row in rows}
+
+
+def mass(kidney):
+    segmentation = kidney.segmentation.GetSegmentation()
+    return segmentation.GetSegment(segmentation.GetSegmentIdBySegmentName("Mass"))
+
+
+def test_each_disabled_button_says_what_is_missing(screen, logic):
+    assert "Choose the CT" in screen.why_disabled("Predict")
+    assert "Load a CT" in screen.why_disabled("Open Segment Editor")
+    assert "Start a list" in screen.section("Cohort").why_disabled("Extract features...")
+    assert "feature table" in screen.section("Train").why_disabled("Train...")
+    logic.loadSample()
+    screen.settle()
+    assert "Choose a model" in screen.why_disabled("Predict")
+
+
+def test_predict_shows_the_command_lines_numbers_for_the_tumour_and_not_the_kidney(
+    predicted, kidney, trained, run_mcmo
+):
+    assert predicted.value("Tumour") == "Mass"
+    printed = run_mcmo("predict", trained.model, kidney.image, kidney.mask, "--json").out
+    ((header, scores, *votes),) = predicted.section("Details").tables()
+    assert len(votes) == 6
+    for record in json.loads(printed):
+        probability, base_rate = (wording.percent(record[name]) for name in ("probability", "base_rate"))
+        assert f"{record['gene']}: probability {probability} (base rate {base_rate})" in predicted.text
+        assert all(reason in predicted.text for reason in record["reasons"])
+        assert scores[header.index(record["gene"])] == f"{record['score']:.3f}"
+    assert "Validation: AUC" in predicted.text
+    assert predicted.text.count(wording.DEMONSTRATION) == 2, "once for the model, and once on the result"
+    assert feature_table()[1] == pytest.approx(dict(mcmo.extract_features(kidney.image, kidney.mask)))
+
+
+def test_features_need_no_model(screen, kidney):
+    screen.settle()
+    screen.click("Show features")
+    screen.click("Show features")
+    node, features = feature_table()
+    assert features == pytest.approx(dict(mcmo.extract_features(kidney.image, kidney.mask)))
+    assert slicer.app.applicationLogic().GetSelectionNode().GetActiveTableID() == node.GetID()
+
+
+def test_the_preselected_segment_follows_the_names_until_the_user_picks(screen, host, logic):
+    volume, old = logic.loadSample()
+    slicer.mrmlScene.RemoveNode(old)
+    screen.settle()
+    screen.click("Open Segment Editor")
+    (node,) = slicer.util.getNodesByClass("vtkMRMLSegmentationNode")
+    segmentation = node.GetSegmentation()
+    first = segmentation.GetNthSegmentID(0)
+    assert host.current_module == "SegmentEditor"
+    assert host.editor.calls == [
+        ("setSegmentationNode", node),
+        ("setSourceVolumeNode", volume),
+        ("setCurrentSegmentID", first),
+    ]
+    screen.click("Show features")
+    assert "'Tumour' is empty" in screen.text
+
+    segmentation.GetSegment(first).SetName("Kidney")
+    segmentation.AddEmptySegment("", "Cyst")
+    screen.settle()
+    assert screen.value("Tumour") == "Choose the tumour"
+    assert "tumour's segment" in screen.why_disabled("Show features")
+    segmentation.AddEmptySegment("", "Renal mass")
+    screen.settle()
+    assert screen.value("Tumour") == "Renal mass"
+    screen.choose("Tumour", "Cyst")
+    segmentation.AddEmptySegment("", "Vein")
+    screen.settle()
+    assert screen.value("Tumour") == "Cyst"
+
+
+def paint(kidney, screen, trained):
+    outline = slicer.util.arrayFromSegmentBinaryLabelmap(
+        kidney.segmentation, screen.widget.panel.session.segmentId, kidney.volume
+    )
+    segment_id = kidney.segmentation.GetSegmentation().GetSegmentIdBySegment(mass(kidney))
+    slicer.util.updateSegmentBinaryLabelmapFromArray(
+        np.roll(outline, 1), kidney.segmentation, segment_id, kidney.volume
+    )
+
+
+def filter_the_ct(kidney, screen, trained):
+    slicer.util.arrayFromVolume(kidney.volume)[:] += 1
+    slicer.util.arrayFromVolumeModified(kidney.volume)
+
+
+def move_the_segmentation(kidney, screen, trained):
+    node = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLLinearTransformNode")
+    kidney.segmentation.SetAndObserveTransformNodeID(node.GetID())
+    screen.click("Predict")
+    shift = vtk.vtkTransform()
+    shift.Translate(2, 0, 0)
+    node.SetMatrixTransformToParent(shift.GetMatrix())
+
+
+def choose_another_model(kidney, screen, trained):
+    other = trained.model.with_name("other.json")
+    mcmo.load_model(trained.model).with_thresholds(0.95, 0.3).save(other)
+    screen.browse("Model", other)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        paint,
+        filter_the_ct,
+        move_the_segmentation,
+        choose_another_model,
+        lambda kidney, screen, trained: screen.choose("Tumour", "Kidney"),
+        lambda kidney, screen, trained: kidney.volume.SetSpacing(1, 1, 1),
+        lambda kidney, screen, trained: slicer.mrmlScene.RemoveNode(kidney.segmentation),
+    ],
+)
+def test_a_result_goes_stale_when_its_input_changes(predicted, kidney, trained, change):
+    assert STALE not in predicted.text
+    change(kidney, predicted, trained)
+    predicted.settle()
+    assert STALE in predicted.text
+    assert "out of date" in predicted.why_disabled("Export result...")
+    assert feature_table()[0].GetName().endswith("(out of date)") == (change is not choose_another_model)
+
+
+def test_display_changes_leave_a_result_current(predicted, kidney):
+    kidney.volume.GetDisplayNode().SetWindowLevel(300, 40)
+    mass(kidney).SetColor(0, 1, 0)
+    kidney.segmentation.SetName("Renamed")
+    predicted.settle()
+    assert STALE not in predicted.text
+
+
+def test_deleting_the_ct_never_selects_another_patients(predicted, kidney, logic):
+    logic.loadSample()
+    predicted.settle()
+    slicer.mrmlScene.RemoveNode(kidney.volume)
+    predicted.settle()
+    assert predicted.value("CT") == "Choose a CT"
+    predicted.choose("CT", "SyntheticKidneyCT")
+    predicted.choose("Segmentation", "SyntheticKidneyCT")
+    predicted.click("Predict")
+    assert "Tumour on SyntheticKidneyCT" in predicted.text
+    assert STALE not in predicted.text
+
+
+def test_a_segmentation_drawn_on_another_volume_is_pointed_out(screen, logic):
+    logic.loadSample()
+    screen.settle()
+    second, _ = logic.loadSample()
+    screen.choose("CT", second.GetName())
+    assert "was drawn on SyntheticKidneyCT" in screen.text
+
+
+def test_a_model_that_cannot_be_used_says_why(screen, kidney, trained, tmp_path):
+    (broken := tmp_path / "broken.json").write_text(trained.model.read_text()[:500])
+    screen.type("Model", f'"{broken}"')
+    assert "broken.json" in screen.why_disabled("Predict")
+    replace(mcmo.load_model(trained.model), extraction=None).save(broken)
+    screen.widget.enter()
+    screen.settle()
+    assert "predicts from tables only" in screen.text
+    screen.type("Model", "x" * 5000)
+    assert screen.why_disabled("Predict")
+
+
+def test_user_text_stays_text(screen, kidney, trained, tmp_path):
+    markup = '<img src="x"><b>bold</b> & co'
+    replace(mcmo.load_model(trained.model), name=markup, extraction=None).save(tmp_path / "model.json")
+    mass(kidney).SetName(f"Mass {markup}")
+    screen.browse("Model", tmp_path / "model.json")
+    assert markup in screen.text
+    assert screen.value("Tumour") == f"Mass {markup}"
+    assert markup in screen.why_disabled("Predict")
+    assert "<img" not in screen.button("Predict").toolTip()
+
+
+def test_an_export_names_the_model_and_the_contour_and_never_the_patient(
+    screen, host, kidney, trained, tmp_path
+):
+    kidney.volume.SetName("SURNAME arterial")
+    kidney.segmentation.SetName("SURNAME outlines")
+    mass(kidney).SetName("SURNAME left kidney")
+    screen.browse("Model", shutil.copy(trained.model, tmp_path / "SURNAME.json"))
+    screen.choose("Tumour", "SURNAME")
+    screen.click("Predict")
+    assert "'SURNAME left kidney' is named like an organ" in screen.text
+    assert "Type a study id" in screen.why_disabled("Export result...")
+    screen.type("Study id, not a name", "../<i>case 7")
+    screen.click("Export result...", folder := tmp_path / "export")
+
+    report, record, segment = (folder / f"i_case_7{suffix}" for suffix in (".html", ".json", ".seg.nrrd"))
+    assert set(folder.iterdir()) == {report, record, segment}
+    assert not any(b"SURNAME" in file.read_bytes() for file in folder.iterdir())
+    assert "&lt;i&gt;case 7" in report.read_text(encoding="utf-8")
+    first, _ = json.loads(record.read_text())
+    assert first["model_sha256"] == mcmo.load_model(trained.model).checksum
+    assert any("named like an organ" in reason for reason in first["reasons"])
+    again = mcmo.load_model(trained.model).predict_case(kidney.image, segment)
+    assert again[first["gene"]].score == pytest.approx(first["score"], abs=1e-9)
+
+    report.write_text("kept")
+    host.user.agrees = False
+    screen.click("Export result...", folder)
+    assert report.read_text() == "kept"
+    screen.click("Predict")
+    assert screen.value("Study id, not a name") == ""
+
+
+def test_the_case_report_opens_and_is_removed_when_slicer_closes(predicted, host):
+    predicted.click("Open report")
+    (page,) = map(Path, host.user.opened)
+    assert wording.DEMONSTRATION in page.read_text(encoding="utf-8")
+    predicted.widget.cleanup()
+    assert not page.parent.exists()
