@@ -114,7 +114,7 @@ class TestPatients:
     def test_rows_of_one_patient_share_a_patient_id(self, table):
         dataset = load_dataset(table("case_id,Patient ID,VHL", "a,P1,1", "b,p1,0", "c,,0", "c,,0", "d,NA,1"))
         assert dataset.patient_ids == ("P1", "P1", "c", "c", "d")
-        assert noted(dataset, "stay in one fold: P1, c")
+        assert noted(dataset, "several rows for 2 patients")
 
     def test_a_label_sheet_may_give_the_patient_the_split_and_exclusions(self, table, sheet):
         rows = ["a,P1,train,,1", "b,P1,train,,1", "c,P2,test,,0", "d,P3,,papillary,0"]

@@ -175,3 +175,19 @@ def test_any_text_reads_back_as_written(tmp_path_factory, texts):
     frame = pd.DataFrame({"case_id": [f"P{n}" for n in range(len(texts))], "note": texts})
     write_csv(path, frame)
     assert cells(read_sheet(path)) == cells(frame)
+
+
+def test_a_table_that_pandas_saved_twice_with_its_index_is_read(tmp_path):
+    assert read_sheet(write(tmp_path / "t.csv", ",Unnamed: 0,case_id", "0,0,P1")).case_id.tolist() == ["P1"]
+
+
+def test_every_kind_of_missing_value_is_an_empty_cell():
+    frame = pd.DataFrame(
+        {"case_id": ["a", "b"], "n": pd.array([1, None]), "x": [0.5, None], "s": ["t", None]}
+    )
+    frame["day"] = pd.to_datetime(["2020-01-13", None])
+    before = frame.copy()
+    assert csv_text(frame) == "case_id,n,x,s,day\na,1,0.5,t,2020-01-13\nb,,,,\n"
+    assert cells(read_sheet(frame))[1:] == [["a", "1", "0.5", "t", "2020-01-13"], ["b", "", "", "", ""]]
+    assert csv_text(frame[["day", "day"]]).endswith("2020-01-13,2020-01-13\n,\n")
+    pd.testing.assert_frame_equal(frame, before)

@@ -1,4 +1,4 @@
-"""What one cell's text means, wherever it came from."""
+"""What one cell's text means, wherever it came from. Prediction uses this, so it imports no pandas."""
 
 import datetime
 import re
@@ -8,7 +8,6 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
-import pandas as pd
 
 Row = tuple[int, list[str]]
 """A row's number, as a spreadsheet shows it, and its cells."""
@@ -33,7 +32,7 @@ def as_text(value: object) -> str:
         return value
     if isinstance(value, float | np.floating):
         return "" if value != value else str(value).removesuffix(".0")
-    if value is None or value is pd.NA or value is pd.NaT:
+    if value is None:
         return ""
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")

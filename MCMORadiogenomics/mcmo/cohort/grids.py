@@ -17,15 +17,17 @@ from charset_normalizer import from_bytes
 
 from mcmo.base.errors import InputError
 from mcmo.base.files import StrPath
-from mcmo.base.progress import Progress
+from mcmo.base.progress import Progress, track
 from mcmo.cohort.cells import Row, as_text
 from mcmo.cohort.limits import MAX_FILE_BYTES, MAX_LINE_LENGTH, MAX_LINES, MAX_TABLE_BYTES, too_large
 from mcmo.cohort.workbooks import open_workbook, sheet_rows
 
+WHOLE = -1
 SEPARATORS = "\t;,|"
 # With more to choose from, short UTF-8 files are taken for other code pages.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _BLOCK = 2**22
+_FRAME_ROWS = 500
 
 Source: TypeAlias = StrPath | pd.DataFrame
 
@@ -35,7 +37,8 @@ class Grid:
     """One way to read a source: a text file with one separator, or one sheet of a workbook."""
 
     name: str
-    rows: Callable[[Progress | None], Generator[Row, None, None]]
+    rows: Callable[[Progress | None, int], Generator[Row, None, None]]
+    """Takes the number of leading cells that matter, or `WHOLE`. The rest of a row may be left unsplit."""
     count_rows: Callable[[int], int]
     """Counts filled rows far faster than reading them, up to just past its argument; 0 if it cannot."""
     separator: str | None = None
@@ -104,12 +107,12 @@ def _text_lines(path: Path, encoding: str, progress: Progress | None) -> Generat
 
 
 def _text_rows(
-    path: Path, encoding: str, separator: str, progress: Progress | None
+    path: Path, encoding: str, separator: str, progress: Progress | None, leading: int
 ) -> Generator[Row, None, None]:
     with closing(_text_lines(path, encoding, progress)) as lines:
         for number, line in enumerate(lines, start=1):
             if '"' not in line:
-                yield number, line.split(separator)
+                yield number, line.split(separator, leading)
                 continue
             # A quoted cell may run on, so the csv module takes as many further lines as it needs.
             ended = (f"{part.rstrip(' ')}\n" for part in chain([line], lines))
@@ -131,11 +134,14 @@ def _count_rows(path: Path, most: int) -> int:
     return rows
 
 
-def _frame_rows(frame: pd.DataFrame, progress: Progress | None) -> Generator[Row, None, None]:
+def _frame_rows(frame: pd.DataFrame, progress: Progress | None, leading: int) -> Generator[Row, None, None]:
     index = [as_text(name) for name in frame.index.names]
     holds_ids = any(index) or not pd.api.types.is_numeric_dtype(frame.index)
     if holds_ids and not set(index) & set(frame.columns):
         frame = frame.reset_index(names=index, allow_duplicates=True)
     yield 1, [as_text(name) for name in frame.columns]
-    for number, row in enumerate(frame.to_numpy(dtype=object), start=2):
-        yield number, [as_text(value) for value in row]
+    starts = range(0, len(frame), _FRAME_ROWS)
+    for start in track(starts, "Reading the table", len(starts), progress if len(starts) > 1 else None):
+        rows = frame.iloc[start : start + _FRAME_ROWS].to_numpy(dtype=object, na_value=None)
+        for number, row in enumerate(rows, start=start + 2):
+            yield number, [as_text(value) for value in row]

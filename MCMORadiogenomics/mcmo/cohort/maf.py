@@ -10,7 +10,7 @@ from mcmo.base.errors import InputError
 from mcmo.base.progress import Progress
 from mcmo.cohort.cells import clean, listed
 from mcmo.cohort.columns import column_key, id_columns, squash
-from mcmo.cohort.grids import Source, open_grids
+from mcmo.cohort.grids import WHOLE, Source, open_grids
 from mcmo.cohort.ids import is_normal_sample, read_id
 from mcmo.cohort.limits import MAX_ROWS, too_large
 from mcmo.cohort.sheets import Sheet, read_sheet
@@ -57,7 +57,7 @@ def read_variants(sheet: Sheet, genes: Sequence[str], progress: Progress | None 
     is_wanted: dict[str, bool] = {}
     first_rows: dict[str, int] = {}
     changed: dict[str, set[str]] = {}
-    for number, cells in sheet.rows(progress, needed=max(at) + 1):
+    for number, cells in sheet.rows(progress, needed=max(at) + 1, leading=max(at) + 1):
         gene, sample = cells[gene_at], cells[sample_at]
         if gene not in is_wanted or sample not in first_rows:
             is_wanted[gene] = column_key(gene) in wanted
@@ -84,7 +84,7 @@ def read_variants(sheet: Sheet, genes: Sequence[str], progress: Progress | None 
 def read_sequenced(source: Source) -> list[str]:
     """The samples in cBioPortal's cases_sequenced.txt, in a plain list, or in a table's id column."""
     with open_grids(source) as grids:
-        lines = (" ".join(cells) for _, cells in islice(grids[0].rows(None), 20)) if grids else ()
+        lines = (" ".join(cells) for _, cells in islice(grids[0].rows(None, WHOLE), 20)) if grids else ()
         with suppress(csv.Error):
             if names := [name for line in lines for name in _names_after(_CASE_LIST, line)]:
                 return names

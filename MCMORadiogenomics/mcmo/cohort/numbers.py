@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -47,19 +48,20 @@ class NumberReader:
     mark: str
     words: dict[int, dict[int, str]] = field(default_factory=dict)
     """By column and then row number, the cells that are neither numbers nor missing."""
-    _values: bytearray = field(default_factory=bytearray)
+    _values: "array[float]" = field(default_factory=lambda: array("d"))
     _doubtful: dict[int, str] = field(default_factory=dict)
     _grouped: dict[int, str] = field(default_factory=dict)
     _both_marks: bool = False
 
     def read(self, number: int, cells: Sequence[str]) -> None:
-        values = []
-        for column, cell in enumerate(cells):
+        texts = iter(cells if self.mark == "." else [c.replace(".", "?").replace(",", ".") for c in cells])
+        values: list[float] = []
+        while len(values) < len(cells):
             try:
-                values.append(float(cell if self.mark == "." else cell.replace(".", "?").replace(",", ".")))
-            except ValueError:
-                values.append(self._unusual(number, column, clean(cell)))
-        self._values += np.array(values).data
+                values.extend(map(float, texts))
+            except ValueError:  # the numbers before this cell are kept, and the rest follow
+                values.append(self._unusual(number, len(values), clean(cells[len(values)])))
+        self._values.fromlist(values)
 
     @property
     def values(self) -> Floats:

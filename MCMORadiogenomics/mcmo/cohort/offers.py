@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from mcmo.base.arrays import Floats
 from mcmo.base.errors import InputError
+from mcmo.cohort.cells import fold
 from mcmo.cohort.columns import PHASE, READER
 from mcmo.cohort.dataset import Survey
 from mcmo.cohort.label_words import label_column
@@ -12,6 +13,8 @@ from mcmo.cohort.outcomes import JoinReport, gene_labels
 from mcmo.cohort.roles import is_bookkeeping
 from mcmo.cohort.variables import clinical_variable, text_column
 from mcmo.imaging.region import ACQUISITION_FIELDS
+
+_GENOTYPES = frozenset({"wt", "wild type", "no alteration"})
 
 
 def other_labels(survey: Survey) -> dict[str, tuple[Floats, JoinReport]]:
@@ -54,5 +57,7 @@ def _free_columns(survey: Survey) -> Iterator[str]:
 
 
 def _levels(survey: Survey, name: str) -> set[str]:
+    """A column's values; none for another gene's, of which a portal's download has a hundred."""
     column = text_column(survey.joined, name)
-    return {column[row] for row in survey.selection.rows} - {""}
+    levels = {column[row] for row in survey.selection.rows} - {""}
+    return levels if _GENOTYPES.isdisjoint(map(fold, levels)) else set()

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 
 from mcmo.cohort.cells import fold
 
@@ -50,15 +51,16 @@ def primary_rows(
     """
     primary = primary_readings(patients, phases, readers)
     scans = list(zip(patients, map(fold, phases), strict=True))
-    tumours: dict[tuple[str, str], list[int]] = {}
-    for row, scan in enumerate(scans):
-        if primary[row]:
-            tumours.setdefault(scan, []).append(row)
+    in_scan: dict[tuple[str, str], list[int]] = {}
+    in_case: dict[tuple[tuple[str, str], str], list[int]] = {}
+    for row in compress(range(len(scans)), primary):
+        in_scan.setdefault(scans[row], []).append(row)
+        in_case.setdefault((scans[row], case_ids[row]), []).append(row)
 
     def partner(row: int) -> int | None:
-        others = tumours.get(scans[row], [])
-        same_case = [other for other in others if case_ids[other] == case_ids[row]]
-        candidates = same_case if same_case or is_stability(readers[row]) else others
+        candidates = in_case.get((scans[row], case_ids[row]), [])
+        if not candidates and not is_stability(readers[row]):
+            candidates = in_scan[scans[row]]
         return candidates[0] if len(candidates) == 1 else None
 
     return [row if is_primary else partner(row) for row, is_primary in enumerate(primary)]

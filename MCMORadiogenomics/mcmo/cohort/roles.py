@@ -33,7 +33,9 @@ _RESPELLED = re.compile(rf"(?:^|_){_FILTER}_(?:.*_)?{_CLASS}_.")
 _BOOKKEEPING = re.compile(r"(?:^|_)(?:diagnostics|general_info|mcmo)_")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NUMBER = re.compile(r"\s*[+-]?\d[\d.,]*([eE][+-]?\d+)?\s*")
-_ROW_NUMBERS = frozenset({"", "index", "idx", "level0", "row", "rownumber", "rowid", "no", "nr", "number"})
+_ROW_NUMBERS = frozenset(
+    {"", "index", "idx", "level0", "row", "rownum", "rownumber", "serial", "rowid", "no", "nr", "number"}
+)
 _DESCRIBING_NAMES = frozenset(
     {
         *("y", "class", "target", "group", "time", "centre", "center", "fold", "set", "year", "weight"),
@@ -77,6 +79,7 @@ def is_bookkeeping(name: str) -> bool:
     return (
         name in RESERVED
         or name.startswith(UNNAMED)
+        or name in ("X", "...1")  # row numbers, after R has read them
         or spelled in ID_NAMES
         or spelled in _ROW_NUMBERS
         or bool(_BOOKKEEPING.search(column_key(name)))
@@ -128,7 +131,10 @@ def carried_columns(header: Sequence[str], asked: Collection[str]) -> list[str]:
     needed = {
         name
         for name in header
-        if name in RESERVED or squash(name) in ID_NAMES or column_key(name).startswith(starts)
+        if name in RESERVED
+        or squash(name) in ID_NAMES
+        or column_key(name) in starts
+        or (counts[name] == 1 and column_key(name).startswith(starts))
     }
     others = [
         name

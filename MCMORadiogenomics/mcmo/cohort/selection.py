@@ -52,7 +52,7 @@ def select_rows(table: FeatureTable, patients: Sequence[str], phase: str | None)
         phase = _find_phase(table.source, phase, named)
         chosen = dict.fromkeys(patients, phase)
     else:
-        chosen = {patient: name for name in reversed(by_phase) for patient, its in scans if its == name}
+        chosen = dict(sorted(scans, key=lambda scan: (-read[scan[1]], scan[1]), reverse=True))
         if several := sorted(patient for patient, name in scans if name != chosen[patient]):
             problem = (
                 f"{table.source} has several phases of one patient, such as {several[0]}, and a model learns "
@@ -71,8 +71,8 @@ def select_rows(table: FeatureTable, patients: Sequence[str], phase: str | None)
     if len(used) > 1 and not problem:
         mix = ", ".join(f"{count} {name or 'not stated'}" for name, count in sorted(used.items()))
         notes.append(f"The cases differ in contrast phase ({mix}) and train together. --phase picks one.")
-    if repeated := sorted(name for name, n in Counter(patients[row] for row in rows).items() if n > 1):
-        notes.append(f"Several rows of one patient stay in one fold: {listed(repeated)}.")
+    if repeated := sum(count > 1 for count in Counter(patients[row] for row in rows).values()):
+        notes.append(f"There are several rows for {counted(repeated, 'patient')}. They stay in one fold.")
     return Selection(
         rows=rows,
         primary_of=primary_of,

@@ -26,7 +26,7 @@ from mcmo.cohort.columns import (
     squash,
     standard_name,
 )
-from mcmo.cohort.grids import Grid, Source, open_grids
+from mcmo.cohort.grids import WHOLE, Grid, Source, open_grids
 from mcmo.cohort.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, too_large
 
 _SAMPLED_ROWS = 60
@@ -58,15 +58,21 @@ class Sheet:
         position = {name: index for index, name in enumerate(self.header)}
         return [position[name] for name in names]
 
-    def rows(self, progress: Progress | None = None, needed: int = 0) -> Iterator[Row]:
-        """The filled rows, as wide as the header and not yet `clean`. Text rows must have `needed` cells."""
-        (top, heading), width = self.titles[-1], len(self.header)
+    def rows(self, progress: Progress | None = None, needed: int = 0, leading: int = WHOLE) -> Iterator[Row]:
+        """The filled rows, not yet `clean`. A row of text is refused unless it has `needed` cells.
+
+        Rows are as wide as the header. With `leading`, only that many cells mean anything, which is quicker.
+        """
+        top, heading = self.titles[-1]
+        width = len(self.header) if leading == WHOLE else min(leading + 1, len(self.header))
+        heading = heading if leading == WHOLE else heading[:leading]
         try:
-            with closing(self.grid.rows(progress)) as rows:
+            with closing(self.grid.rows(progress, leading)) as rows:
                 for number, cells in rows:
-                    if number <= top or cells == heading or not any(map(str.strip, cells)):
+                    if number <= top or not cells or not (cells[0].strip() or any(map(str.strip, cells))):
                         continue
-                    yield number, cells if len(cells) == width else self._fit(number, cells, needed)
+                    if cells[0] != heading[0] or cells[: len(heading)] != heading:  # files pasted together
+                        yield number, cells if len(cells) == width else self._fit(number, cells, needed)
         except csv.Error as error:
             raise InputError(f'{error}: a quotation mark (") is not paired. Close or remove it.') from error
 
@@ -133,7 +139,7 @@ def csv_text(frame: pd.DataFrame) -> str:
     """CSV without the index, in which floats keep every digit and no text becomes a formula."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    for row in (frame.columns, *frame.to_numpy(dtype=object)):
+    for row in (frame.columns, *frame.to_numpy(dtype=object, na_value=None)):
         writer.writerow([_written(value) for value in row])
     return text.getvalue()
 
@@ -148,10 +154,14 @@ def _written(value: object) -> str:
     return defuse(re.sub(r"\r\n?", "\n", value)) if isinstance(value, str) else as_text(value)
 
 
+def _column_name(text: str, position: int) -> str:
+    return standard_name(text) if text and not text.startswith(UNNAMED) else f"{UNNAMED}{position}"
+
+
 def _first_rows(grid: Grid) -> list[Row]:
     first: list[Row] = []
     # Quotes look unpaired under the wrong separator. A real fault comes up again when the rows are read.
-    with closing(grid.rows(None)) as rows, suppress(csv.Error):
+    with closing(grid.rows(None, WHOLE)) as rows, suppress(csv.Error):
         for row in islice((row for row in rows if "".join(row[1]).strip()), _SAMPLED_ROWS):
             if len(row[1]) > MAX_COLUMNS:
                 raise too_large(grid.name, f"{MAX_COLUMNS:,} columns")
@@ -172,7 +182,7 @@ def _find_table(grid: Grid, rows: list[Row], headings: frozenset[str]) -> tuple[
         return is_wide, len(known), not cells[0].startswith("#")
 
     top = max(range(len(rows)), key=likeness)
-    header = [standard_name(clean(cell)) or f"{UNNAMED}{i}" for i, cell in enumerate(rows[top][1])]
+    header = [_column_name(clean(cell), at) for at, cell in enumerate(rows[top][1])]
     below = rows[top + 1 :]
     regular = not grid.separator or all(len(cells) == len(header) for _, cells in below)
     score = (len(header) > 1, likeness(top)[1], bool(below), top == 0 and regular, filled[top])

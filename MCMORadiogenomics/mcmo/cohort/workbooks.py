@@ -33,7 +33,7 @@ def open_workbook(path: Path) -> Any:
         return load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True, keep_links=False)
 
 
-def sheet_rows(path: Path, sheet: Any, progress: Progress | None) -> Generator[Row, None, None]:
+def sheet_rows(path: Path, sheet: Any, progress: Progress | None, leading: int) -> Generator[Row, None, None]:
     claimed = sheet.max_row or 0
     for number, cells in _filled_down(path, sheet):
         if progress and number <= claimed and (number % 100 == 0 or number == claimed > 100):
