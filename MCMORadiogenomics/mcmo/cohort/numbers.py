@@ -20,6 +20,7 @@ _OTHER = {".": ",", ",": "."}
 _DECIMAL = re.compile(r"[+-]?\d*(?P<mark>[.,])\d+(?:[eE][+-]?\d+)?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., '\u2019])\d{3}(?:\1\d{3})*(?:(?!\1)(?P<mark>[.,])\d+)?")
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_ENOUGH_VOTES = 2000
 _ONE_MARK = "Save the numbers with one kind of decimal mark and no thousands separators."
 DASHES = frozenset({"-", "--", "\u2013", "\u2014", "."})
 
@@ -30,6 +31,8 @@ def likelier_mark(cells: Iterable[str], otherwise: str = ".") -> str:
     for cell in map(str.strip, cells):
         if number := not _EITHER.fullmatch(cell) and (_DECIMAL.fullmatch(cell) or _GROUPED.fullmatch(cell)):
             votes[number["mark"] or ""] += 1
+        if votes.total() == _ENOUGH_VOTES:
+            break
     return otherwise if votes[","] == votes["."] else max(_OTHER, key=votes.__getitem__)
 
 

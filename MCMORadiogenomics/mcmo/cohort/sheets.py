@@ -31,7 +31,7 @@ from mcmo.cohort.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, too_large
 
 _SAMPLED_ROWS = 60
 _HEADINGS = frozenset(map(squash, (*RESERVED, *ID_NAMES, *DEFAULT_GENES, LABEL, "Hugo_Symbol")))
-_WORD = re.compile(r"\W*[^\W\d]")
+_HEADING = re.compile(r"\W{0,9}[^\W\d].{0,200}", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -176,7 +176,7 @@ def _find_table(grid: Grid, rows: list[Row], headings: frozenset[str]) -> tuple[
 
     def likeness(index: int) -> tuple[bool, int, bool]:
         cells = rows[index][1]
-        known = headings.intersection(map(squash, filter(_WORD.match, set(cells))))
+        known = headings.intersection(map(squash, filter(_HEADING.fullmatch, set(cells))))
         unnamed_index = not cells[0].strip()  # as R and pandas write it
         is_wide = filled[index] + unnamed_index > usual / 2 or len(known) > 1
         return is_wide, len(known), not cells[0].startswith("#")
