@@ -11,6 +11,7 @@ import numpy as np
 from radiomics import cShape
 
 from mcmo.base.arrays import Bools, Floats
+from mcmo.imaging.grid import occupied_box
 
 _CUBES = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").reshape(256, 2, 2, 2).astype(bool)
 
@@ -29,7 +30,9 @@ def mesh_features(mask: Bools, spacing: tuple[float, ...]) -> dict[str, float]:
 
 
 def area_and_volume(mask: Bools, spacing: tuple[float, ...]) -> tuple[float, float]:
-    padded = np.pad(np.ascontiguousarray(mask), 1)
+    # Where voxels meet only diagonally the mesh has gaps, and its volume depends on the origin. So that is
+    # put where pyradiomics' extractor puts it: one voxel before the bounding box.
+    padded = np.pad(np.ascontiguousarray(mask[occupied_box(mask)]), 1)
     kinds = padded.view(np.uint8).ravel()
     for step, weight in zip(padded.strides[::-1], (2, 4, 16), strict=True):
         kinds = kinds[:-step] + kinds[step:] * np.uint8(weight)

@@ -8,7 +8,6 @@ import numpy as np
 from mcmo.base.errors import InputError
 from mcmo.features.parameters import Parameters, make_extractor, quiet_pyradiomics, setting_groups
 from mcmo.imaging.limits import MAX_REGION_VOXELS
-from mcmo.imaging.reading import muted_stderr
 from mcmo.imaging.region import Region
 
 MAX_GREY_LEVELS = 4096
@@ -18,7 +17,7 @@ def pyradiomics_features(region: Region, parameters: Parameters) -> dict[str, fl
     _check_work(region, parameters)
     extractor = make_extractor(parameters)
     try:
-        with quiet_pyradiomics(), muted_stderr(), warnings.catch_warnings(action="ignore"):
+        with quiet_pyradiomics(), warnings.catch_warnings(action="ignore"):
             computed = extractor.execute(*region.to_sitk())
         features = {name: float(np.real(value)) for name, value in computed.items()}
     except Exception as error:  # it asserts, and passes on whatever ITK and PyWavelets raise

@@ -2,6 +2,7 @@
 
 import logging
 import warnings
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,8 @@ logging.getLogger(__name__).disabled = True  # pyradiomics logs under the module
 
 class _BinnedGLCM(RadiomicsGLCM):
     """Takes an image of grey levels. pyradiomics' own binning walks over the voxels in Python."""
+
+    getFeatureNames = staticmethod(cache(RadiomicsGLCM.getFeatureNames))
 
     def _applyBinning(self, matrix: NDArray[Any]) -> NDArray[Any]:
         levels = np.flatnonzero(np.bincount(matrix[self.maskArray]))
@@ -49,4 +52,5 @@ def texture_features(
     if np.isnan(computed["Contrast"]):
         raise InputError("No two voxels of the segment touch, so it has no texture. Check its outline.")
     # Imc2 is the root of a difference that rounding can leave just below zero.
-    return {ours: float(np.nan_to_num(computed[theirs])) for ours, theirs in TEXTURE.items()}, notes
+    ordered = np.nan_to_num([computed[name] for name in TEXTURE.values()])
+    return dict(zip(TEXTURE, ordered.tolist(), strict=True)), notes

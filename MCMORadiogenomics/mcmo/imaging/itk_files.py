@@ -23,6 +23,9 @@ _READERS = {
 }
 SUFFIXES = tuple(_READERS)
 
+_KIND = "the kind of image that its name says"
+_BEST_COMPRESSION = 1032  # of zlib
+
 
 def is_itk_file(path: Path) -> bool:
     return path.name.lower().endswith(SUFFIXES) and not path.is_dir()
@@ -39,7 +42,7 @@ def volume_of_file(path: Path) -> Volume:
     reader = sitk.ImageFileReader()
     reader.SetFileName(str(path))
     reader.SetImageIO(next(name for end, name in _READERS.items() if path.name.lower().endswith(end)))
-    with parsing("the kind of image that its name says"), muted_stderr():
+    with parsing(_KIND), muted_stderr():
         path.open("rb").close()
         reader.ReadImageInformation()
         grid, layers = _layout(reader, reader.GetNumberOfComponents())
@@ -49,8 +52,14 @@ def volume_of_file(path: Path) -> Volume:
             return Volume(grid, partial(nifti.read_slabs, path, grid.shape), layers, metadata)
 
     def slabs(_: slice) -> Iterator[Slab]:
-        with parsing("the kind of image that its name says"), muted_stderr():
+        with parsing(_KIND), muted_stderr() as printed:
+            room = path.stat().st_size * _BEST_COMPRESSION
+            if path.suffix.lower() in (".nrrd", ".mha") and math.prod(grid.size) * layers > room:
+                raise EOFError  # before SimpleITK allocates all that the header claims
             image = reader.Execute()
+            printed.seek(0)
+            if b"Uncompress failed" in printed.read():  # MetaImage's reader says so, and carries on
+                raise EOFError
         yield _whole(image, grid)
 
     return Volume(grid, slabs, layers, metadata)

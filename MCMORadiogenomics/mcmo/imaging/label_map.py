@@ -17,6 +17,7 @@ from mcmo.imaging.volume import Volume, read_occupied
 
 _OVERSHOOT = 0.25  # of a mask of zeros and ones after spline interpolation
 _LABEL_NOISE = 0.02  # left by writers that store labels as scaled integers
+_RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0])
 _SWAPPED = "It holds a range of intensities, not labels. Are the image and the mask swapped?"
 
 
@@ -35,7 +36,7 @@ def read_segments(volume: Volume) -> list[Segment]:
     if not numbers:
         return _labelled_segments(voxels[..., 0], grid)
     with parsing("a Slicer segmentation"):
-        grid = _apply_old_extent(grid, volume)
+        grid = _correct_old_geometry(grid, volume)
         return [_slicer_segment(volume.metadata, number, voxels, grid) for number in sorted(numbers)]
 
 
@@ -75,12 +76,12 @@ def _slicer_segment(metadata: dict[str, str], number: int, voxels: NDArray[Any],
     )
 
 
-def _apply_old_extent(grid: Grid, volume: Volume) -> Grid:
-    """The oldest files give the origin of voxel (0, 0, 0), and store only an extent that starts elsewhere."""
+def _correct_old_geometry(grid: Grid, volume: Volume) -> Grid:
+    """The oldest files are in RAS without saying so, and their first voxel is not at their origin."""
     if "Segmentation_Extent" not in volume.metadata:
         return grid
     start = [int(number) for number in volume.metadata["Segmentation_Extent"].split()[::2]]
-    return replace(grid, origin=grid.points(start))
+    return replace(grid, origin=_RAS_TO_LPS @ grid.points(start), direction=_RAS_TO_LPS @ grid.direction)
 
 
 def _draw(voxels: NDArray[Any], label: float | None, grid: Grid, _ct: Grid) -> Mask:

@@ -1,16 +1,19 @@
 """Turning whatever a damaged file makes a library do into one message, and nothing else."""
 
 import os
+import tempfile
+import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from typing import TypeVar
+from typing import IO, TypeVar
 
 from mcmo.base.errors import InputError
 
 T = TypeVar("T")
 
 _STDERR = 2
+_STDERR_LOCK = threading.RLock()
 _MOST_LISTED = 30
 
 
@@ -50,14 +53,12 @@ def parsing(kind: str) -> Iterator[None]:
 
 
 @contextmanager
-def muted_stderr() -> Iterator[None]:
-    """Discard what ITK's C libraries print, which no logger or ITK switch controls."""
-    with ExitStack() as stack:
+def muted_stderr() -> Iterator[IO[bytes]]:
+    """Divert what ITK's C libraries print, which no logger or ITK switch controls, to the file yielded."""
+    with _STDERR_LOCK, tempfile.TemporaryFile(buffering=0) as printed, ExitStack() as restore:
         with suppress(OSError):  # a windowed application may have no standard error
             original = os.dup(_STDERR)
-            stack.callback(os.close, original)
-            stack.callback(os.dup2, original, _STDERR)
-            sink = os.open(os.devnull, os.O_WRONLY)
-            os.dup2(sink, _STDERR)
-            os.close(sink)
-        yield
+            restore.callback(os.close, original)
+            restore.callback(os.dup2, original, _STDERR)
+            os.dup2(printed.fileno(), _STDERR)
+        yield printed

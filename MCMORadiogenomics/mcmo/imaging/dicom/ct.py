@@ -8,7 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from mcmo.base.errors import InputError
-from mcmo.imaging.dicom.files import SEGMENTATION_MODALITIES, files_under, is_dicom, read_dataset, text, words
+from mcmo.imaging.dicom.files import (
+    SEGMENTATION_MODALITIES,
+    files_under,
+    is_dicom,
+    read_dataset,
+    tags_of,
+    text,
+    words,
+)
 from mcmo.imaging.dicom.frames import FRAME_TAGS, frame_value
 from mcmo.imaging.dicom.pixels import stored_values
 from mcmo.imaging.dicom.stacks import Stack, find_stacks
@@ -18,6 +26,9 @@ from mcmo.imaging.references import References
 from mcmo.imaging.region import ACQUISITION_PREFIX
 from mcmo.imaging.volume import Slab, Volume
 
+_ACQUISITION_TAGS = tags_of(
+    "Manufacturer", "ManufacturerModelName", "KVP", "ConvolutionKernel", "SliceThickness", "RescaleType"
+)
 _SPECTRAL_UNITS = ("MGML", "Z_EFF", "ED", "EDW", "PCT")
 
 
@@ -26,7 +37,8 @@ def read_dicom_ct(path: Path, references: References) -> tuple[Volume, tuple[str
     with parsing("DICOM"):
         stack, notes = _choose(find_stacks(files_under(path)) if path.is_dir() else _around(path), references)
         check_modality(stack.modality)
-        return Volume(stack.grid(), partial(_slabs, stack), metadata=_metadata(stack)), notes
+        metadata = slice_metadata(stack.frames[len(stack.frames) // 2].path)
+        return Volume(stack.grid(), partial(_slabs, stack), metadata=metadata), notes
 
 
 def _around(path: Path) -> list[Stack]:
@@ -90,14 +102,16 @@ def _slabs(stack: Stack, wanted: slice) -> Iterator[Slab]:
             yield number, values
 
 
-def _metadata(stack: Stack) -> dict[str, str]:
-    frame = stack.frames[len(stack.frames) // 2]
-    header = read_dataset(frame.path)
+@parsing("DICOM")
+def slice_metadata(path: Path) -> dict[str, str]:
+    """How one file's scan was made, as a volume's metadata. Refuses a spectral map."""
+    header = read_dataset(path, FRAME_TAGS + _ACQUISITION_TAGS)
 
     def value(group: str, keyword: str) -> str:
-        found = frame_value(header, frame.index, group, keyword)
+        found = frame_value(header, 0, group, keyword)
         return f"{found:g}" if isinstance(found, float) else words(found)
 
+    pixel_size = frame_value(header, 0, "PixelMeasuresSequence", "PixelSpacing")
     if (unit := value("PixelValueTransformationSequence", "RescaleType")) in _SPECTRAL_UNITS:
         raise InputError(
             f"It is a spectral map in {unit}, not in Hounsfield units. Give the conventional CT."
@@ -106,7 +120,7 @@ def _metadata(stack: Stack) -> dict[str, str]:
         "scanner": f"{text(header, 'Manufacturer')} {text(header, 'ManufacturerModelName')}".strip(),
         "kvp": value("CTXRayDetailsSequence", "KVP"),
         "kernel": value("CTReconstructionSequence", "ConvolutionKernel"),
-        "pixel_size_mm": f"{frame.pixel_spacing[0]:.4g}",
+        "pixel_size_mm": f"{pixel_size[1]:.4g}" if pixel_size else "",
         "slice_thickness_mm": value("PixelMeasuresSequence", "SliceThickness"),
     }
     return {ACQUISITION_PREFIX + name: found for name, found in acquisition.items()}

@@ -17,7 +17,8 @@ from mcmo.imaging.grid import Grid
 from mcmo.imaging.reading import parsing
 
 _SAME_POSITION_MM = 0.005
-_UNEVEN = 0.1  # of a slice; scanners round positions to as little as a tenth of a millimetre
+_UNEVEN = 0.1  # of a slice
+_ROUNDING_MM = 0.101  # some scanners give positions to one decimal
 _ASKEW = 0.25  # of a pixel
 _REGULARISE = "load it in Slicer's DICOM module, harden its transform and save it"
 
@@ -44,7 +45,8 @@ class Stack:
         step = offsets[-1, 2] / (len(offsets) - 1)
         if not np.abs(offsets[:, :2] / first.pixel_spacing).max() <= _ASKEW:
             raise InputError(f"Its slices are not stacked squarely, as after a gantry tilt: {_REGULARISE}.")
-        if not np.abs(offsets[:, 2] - step * np.arange(len(offsets))).max() <= _UNEVEN * step:
+        allowed = np.clip(_ROUNDING_MM, _UNEVEN * step, step / 4)
+        if not np.abs(offsets[:, 2] - step * np.arange(len(offsets))).max() <= allowed:
             gaps = np.diff(offsets[:, 2])
             raise InputError(
                 f"Its slices are unevenly spaced, from {gaps.min():.3g} to {gaps.max():.3g} mm apart. If a "

@@ -1,0 +1,164 @@
+"""DICOM SEG and RTSTRUCT, on the phantom."""
+
+import numpy as np
+import pydicom
+import pytest
+import SimpleITK as sitk
+
+from mcmo import InputError
+from mcmo.imaging.load import load_region
+from support.phantom import CENTRE_MM, as_image, ball, ct_values, phantom, saved, stored_as
+from support.phantom_dicom import circles, ct_slices, save_rtstruct, save_seg, save_slices
+
+CT, MASK = phantom()
+OUTLINE = circles(CT, 10, CENTRE_MM, corners=720)
+
+
+@pytest.fixture(scope="module")
+def slices():
+    return ct_slices(CT)
+
+
+@pytest.fixture(scope="module")
+def series(slices, tmp_path_factory):
+    return save_slices(slices, tmp_path_factory.mktemp("series"))
+
+
+def drawn(image, mask, segment=None):
+    return load_region(image, mask, segment, margin_mm=np.inf).mask
+
+
+def edit(path, change):
+    dataset = pydicom.dcmread(path)
+    change(dataset)
+    dataset.save_as(path)
+    return path
+
+
+def test_overlapping_segments_of_a_seg_are_whole(slices, series, tmp_path):
+    path = save_seg(slices, {"Kidney": ball(14), "Mass": ball()}, tmp_path / "seg.dcm")
+    assert np.array_equal(drawn(series, path), ball())
+    assert np.array_equal(drawn(series, path, "Kidney"), ball(14))
+    assert np.array_equal(drawn(CT, tmp_path, 2), ball())
+
+
+def test_a_label_map_seg_is_read(slices, series, tmp_path):
+    path = save_seg(slices, {"Kidney": ball(14) & ~ball(), "Mass": ball()}, tmp_path / "seg.dcm", "LABELMAP")
+    assert np.array_equal(drawn(series, path), ball())
+
+
+def test_a_fractional_seg_is_cut_at_one_half_with_a_note(slices, series, tmp_path):
+    path = save_seg(slices, {"Mass": 0.49 * ball(14) + 0.02 * ball()}, tmp_path / "seg.dcm", "FRACTIONAL")
+    assert np.array_equal(drawn(series, path), ball())
+    assert "one half" in load_region(series, path).notes[0]
+
+
+@pytest.mark.parametrize("stated", [None, 2.99, 7])
+def test_a_seg_with_a_missing_or_wrong_slice_spacing_keeps_its_gaps(slices, series, tmp_path, stated):
+    def restate(dataset):
+        dataset.SharedFunctionalGroupsSequence[0].PixelMeasuresSequence[0].SpacingBetweenSlices = stated
+
+    pieces = ball() | ball(5, (40, 40, 40))
+    path = edit(save_seg(slices, {"Mass": pieces}, tmp_path / "seg.dcm"), restate)
+    assert np.array_equal(drawn(series, path), pieces)
+
+
+def test_a_seg_that_claims_an_absurd_size_is_refused(slices, series, tmp_path):
+    path = edit(
+        save_seg(slices, {"Mass": ball()}, tmp_path / "seg.dcm"), lambda seg: seg.update({"Rows": 60000})
+    )
+    with pytest.raises(InputError, match="claims 64 x 60000"):
+        load_region(series, path)
+
+
+def test_a_segmentation_of_another_patient_is_refused(series, tmp_path):
+    with pytest.raises(InputError, match="drawn on another scan"):
+        load_region(series, save_seg(ct_slices(CT), {"Mass": ball()}, tmp_path / "seg.dcm"))
+
+
+def test_a_segmentation_of_another_series_in_the_same_space_is_placed_with_a_note(slices, series, tmp_path):
+    other = ct_slices(CT, FrameOfReferenceUID=slices[0].FrameOfReferenceUID)
+    region = load_region(series, save_rtstruct(other, {"GTV": OUTLINE}, tmp_path / "rt.dcm"))
+    assert region.mask.sum() == ball().sum()
+    assert "names another series" in region.notes[0]
+
+
+def test_dicom_given_the_wrong_way_round_is_refused(slices, series, tmp_path):
+    path = save_seg(slices, {"Mass": ball()}, tmp_path / "seg.dcm")
+    for image, mask in ((path, series), (path, next(series.iterdir())), (path, MASK)):
+        with pytest.raises(InputError, match="swapped"):
+            load_region(image, mask)
+
+
+def test_contours_fill_the_voxels_whose_centres_they_enclose(slices, series, tmp_path):
+    path = save_rtstruct(slices, {"GTV": OUTLINE}, tmp_path / "rt.dcm")
+    assert np.array_equal(drawn(series, path), ball())
+    assert np.array_equal(
+        drawn(saved(stored_as(CT, (2, 0, 1), (True, False, True)), tmp_path / "ct.nrrd"), path), ball()
+    )
+
+
+def test_holes_stay_empty_and_a_repeated_contour_is_no_hole(slices, series, tmp_path):
+    contours = [*OUTLINE, OUTLINE[0], *circles(CT, 5, CENTRE_MM, corners=720)]
+    path = save_rtstruct(slices, {"GTV": contours}, tmp_path / "rt.dcm")
+    assert np.array_equal(drawn(series, path), ball() & ~ball(5))
+
+
+@pytest.mark.parametrize(
+    "direction", [sitk.VersorTransform((1, 0.5, 0.2), 0.4).GetMatrix(), (0, 0, 1, 1, 0, 0, 0, 1, 0)]
+)
+def test_contours_on_oblique_or_sagittal_slices_are_filled(tmp_path, direction):
+    image = as_image(ct_values(), direction=direction)
+    slices = ct_slices(image)
+    path = save_rtstruct(slices, {"GTV": circles(image, 10, CENTRE_MM, corners=720)}, tmp_path / "rt.dcm")
+    region = load_region(save_slices(slices, tmp_path), path)
+    assert sorted(region.image[region.mask]) == sorted(ct_values()[ball()])
+
+
+@pytest.mark.parametrize("fault", ["missing", "wrong"])
+def test_contours_match_slices_by_position_whatever_they_refer_to(slices, series, tmp_path, fault):
+    def spoil(dataset):
+        if fault == "missing":
+            del dataset.ReferencedFrameOfReferenceSequence
+            return
+        for contour in dataset.ROIContourSequence[0].ContourSequence:
+            contour.ContourImageSequence = [pydicom.Dataset()]
+            contour.ContourImageSequence[0].ReferencedSOPInstanceUID = slices[0].SOPInstanceUID
+
+    path = edit(save_rtstruct(slices, {"GTV": OUTLINE}, tmp_path / "rt.dcm"), spoil)
+    assert np.array_equal(drawn(series, path), ball())
+
+
+def test_points_are_not_offered(slices, series, tmp_path):
+    path = save_rtstruct(slices, {"Tumour centre": [OUTLINE[0][:1]], "ROI": OUTLINE}, tmp_path / "rt.dcm")
+    assert load_region(series, path).segment_name == "ROI"
+    with pytest.raises(InputError, match="no segment 'Tumour centre'"):
+        load_region(series, path, "Tumour centre")
+
+
+@pytest.mark.parametrize("thickness", [1.0, 1.25, 5.0])
+def test_contours_drawn_on_other_slices_fill_the_tumour_with_a_note(slices, tmp_path, thickness):
+    size, spacing = (64, 64, round(48 / thickness)), (0.8, 0.8, thickness)
+    other = as_image(ct_values(ball(size=size, spacing=spacing)), spacing)
+    region = load_region(other, save_rtstruct(slices, {"GTV": OUTLINE}, tmp_path / "rt.dcm"))
+    assert region.volume_ml == pytest.approx(4.19, rel=0.06)
+    assert "another grid" in region.notes[0]
+
+
+def test_contours_that_cut_across_the_slices_are_refused(slices, tmp_path):
+    tilted = as_image(ct_values(), direction=sitk.VersorTransform((1, 0, 0), 0.4).GetMatrix())
+    with pytest.raises(InputError, match="cut across"):
+        load_region(tilted, save_rtstruct(slices, {"GTV": OUTLINE}, tmp_path / "rt.dcm"))
+
+
+@pytest.mark.parametrize("kind", ["SEG", "RTSTRUCT"])
+@pytest.mark.parametrize("kept", [0.3, 0.6, 0.75, 0.99])
+def test_a_truncated_segmentation_is_refused(slices, series, tmp_path, kind, kept):
+    path = tmp_path / "cut.dcm"
+    if kind == "SEG":
+        save_seg(slices, {"Mass": ball()}, path)
+    else:
+        save_rtstruct(slices, {"GTV": OUTLINE}, path)
+    path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size)])
+    with pytest.raises(InputError, match="truncated"):
+        load_region(series, path)
