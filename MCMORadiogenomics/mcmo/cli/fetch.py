@@ -9,7 +9,6 @@ from mcmo.base.errors import InputError
 from mcmo.cli.extract import SOME_FAILED, print_failures
 from mcmo.cli.output import add_output_arguments, print_json, print_notes, print_table, progress_from
 from mcmo.cohort.cells import counted
-from mcmo.cohort.columns import DEFAULT_GENES
 from mcmo.cohort.labels import read_labels
 from mcmo.samples.catalogue import COLLECTIONS, PHASES
 from mcmo.samples.public import Plan, download, plan_download
@@ -108,7 +107,7 @@ def _description(plan: Plan, arguments: Namespace) -> dict[str, Any]:
 
 
 def _mutants(plan: Plan, arguments: Namespace) -> dict[str, dict[str, int]]:
-    labels = read_labels(arguments.labels, arguments.gene or DEFAULT_GENES, arguments.sequenced)
+    labels = read_labels(arguments.labels, arguments.gene or (), arguments.sequenced)
     ours = labels.reindex(list(plan.patients))
     return {gene: {"mutant": int(ours[gene].sum()), "labelled": int(ours[gene].count())} for gene in ours}
 

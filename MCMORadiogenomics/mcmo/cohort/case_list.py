@@ -19,6 +19,7 @@ from mcmo.cohort.columns import (
     RESERVED,
     SEGMENT,
     SYNTHETIC,
+    UNNAMED,
     column_key,
     id_columns,
 )
@@ -27,7 +28,7 @@ from mcmo.cohort.ids import is_summary, read_id
 from mcmo.cohort.numbers import decimal_mark
 from mcmo.cohort.readings import is_stability
 from mcmo.cohort.roles import is_radiomic
-from mcmo.cohort.sheets import UNNAMED, open_sheet, read_sheet, write_csv
+from mcmo.cohort.sheets import open_sheet, read_sheet, write_csv
 
 LIST_NAME = "cohort.csv"
 """The list that stands for the folder that holds it."""

@@ -4,12 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mcmo.cohort.cells import fold, is_missing
+from mcmo.cohort.cells import fold, is_missing, is_set
 from mcmo.cohort.columns import CASE_ID, EXCLUDE_REASON, PATIENT_ID, PHASE, READER
 
 Key = tuple[str, str, str]
-
-_NOT_EXCLUDED = frozenset({"", "-", "0", "no", "none", "false", "na", "n/a", "nan"})
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,7 @@ class Case:
     @property
     def exclude_reason(self) -> str:
         reason = self.columns.get(EXCLUDE_REASON, "")
-        return reason if is_exclusion(reason) else ""
+        return reason if is_set(reason) else ""
 
     @property
     def key(self) -> Key:
@@ -67,11 +65,6 @@ class Cohort:
     @property
     def included(self) -> tuple[Case, ...]:
         return tuple(case for case in self.cases if not case.exclude_reason)
-
-
-def is_exclusion(reason: str) -> bool:
-    """Whether a cell of the `exclude_reason` column leaves its row out."""
-    return fold(reason) not in _NOT_EXCLUDED
 
 
 def key_of(row: Mapping[str, str]) -> Key:

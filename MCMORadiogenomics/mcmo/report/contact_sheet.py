@@ -23,12 +23,13 @@ _OUTLYING = 3.5  # robust standard deviations: Iglewicz and Hoaglin's rule
 _FEWEST_TO_COMPARE = 5
 _SOFT_TISSUE_HU = (-20, 300)
 _LOW_DICE = 0.7
+_POINTS_SAMPLED = 50_000
 # What each figure is called when it is low and when it is high, and a spread that is never remarkable.
 _COMPARED = {
     "log_volume": ("Much smaller than the others", "Much larger than the others", 0.25),
     "mean_hu": ("Much darker than the others", "Much brighter than the others", 8.0),
     "spread_hu": ("Much more uniform than the others", "Much more mixed than the others", 5.0),
-    "fill": ("More scattered or hollow than the others", "More box-shaped than the others", 0.04),
+    "elongation": ("Much rounder than the others", "Much more elongated than the others", 0.12),
 }
 
 
@@ -51,8 +52,17 @@ def _preview(region: Region) -> dict[str, Any]:
         "log_volume": float(np.log(region.volume_ml)),
         "mean_hu": float(values.mean()),
         "spread_hu": float(values.std()),
-        "fill": float(region.mask[region.box].mean()),
+        "elongation": _elongation(region),
     }
+
+
+def _elongation(region: Region) -> float:
+    """The longest principal axis over the shortest. Tumours are rounder than the organs around them."""
+    spacing = np.array(region.spacing[::-1])
+    points = np.argwhere(region.mask[region.box])
+    points = points[:: 1 + len(points) // _POINTS_SAMPLED] * spacing
+    shortest, _, longest = np.linalg.eigvalsh(np.cov(points.T) + np.diag(spacing**2 / 12))
+    return float(np.sqrt(longest / shortest))
 
 
 PREVIEW = Preview(_preview, CONTEXT_MM)

@@ -14,7 +14,7 @@ CONTEXT_MM = 70.0
 _WINDOW_HU = (-160, 240)
 _GREYS = 48  # about what the eye tells apart in noisy CT, at half the size of 256
 _OUTLINE, _LETTERS = _GREYS, _GREYS + 1
-_PALETTE = [*np.repeat(np.linspace(0, 255, _GREYS), 3).astype(int).tolist(), 255, 190, 0, 120, 220, 255]
+_PALETTE = [*np.repeat(np.linspace(0, 255, _GREYS), 3).astype(int).tolist(), 255, 60, 60, 120, 220, 255]
 _SCALE_BAR_MM = 20
 
 
@@ -35,7 +35,7 @@ def outline_picture(region: Region, size: int = 256) -> bytes:
     values = map_coordinates(values, points, order=1, cval=_WINDOW_HU[0])
     pixels = np.rint(np.interp(values, _WINDOW_HU, (0, _GREYS - 1))).astype(np.uint8)
     tumour = map_coordinates(mask.astype(float), points, order=1, mode="grid-constant") >= 0.5
-    pixels[tumour & ~binary_erosion(tumour, iterations=max(1, round(size / 200)))] = _OUTLINE
+    pixels[tumour & ~binary_erosion(tumour, iterations=max(2, size // 200))] = _OUTLINE
 
     picture = Image.frombytes("P", (size, size), pixels.tobytes())
     picture.putpalette(_PALETTE)

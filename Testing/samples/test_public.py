@@ -1,0 +1,200 @@
+import io
+import json
+import shutil
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from mcmo.base.errors import InputError
+from mcmo.cohort.extraction import extract_cohort
+from mcmo.imaging.dicom.index import scan_tree
+from mcmo.samples import catalogue, public
+from mcmo.samples.catalogue import MASK_SOURCES, Candidate, Series, find_candidates, phase_named_in
+from mcmo.samples.public import Plan, download, idc_transfer
+from support.cohorts import read_rows
+from support.phantom import ball, phantom
+from support.phantom_dicom import ct_slices, save_seg
+
+pytest.importorskip("idc_index_data")
+read_index = cache(catalogue.read_index)
+
+
+@pytest.fixture(autouse=True)
+def _offline(monkeypatch):
+    monkeypatch.setattr(public, "idc_transfer", lambda *_: pytest.fail("A test tried to download."))
+    monkeypatch.setattr(public, "read_index", read_index)
+
+
+class Archive:
+    """Local DICOM in place of the Imaging Data Commons."""
+
+    def __init__(self):
+        self.files, self.sent, self.down = {}, [], set()
+
+    def series(self, uid, files):
+        self.files[uid] = list(files)
+        return Series(uid, len(self.files[uid]), 1.0, "10.7937/k9/tcia.2016.v6pbvtdr", "CC BY 3.0")
+
+    def candidate(self, patient, folder):
+        tree = scan_tree(folder)
+        (mask,) = tree.segmentations
+        image = self.series(mask.series.uid, mask.series.files)
+        return Candidate(
+            patient, "", "venous", MASK_SOURCES[0], self.series(patient, [mask.path]), image, True
+        )
+
+    def __call__(self, series, folder):
+        self.sent.append(series.uid)
+        for number, file in enumerate(self.files[series.uid][series.uid in self.down :]):
+            shutil.copy(file, folder / f"{number}.dcm")
+
+
+@pytest.fixture
+def archive():
+    return Archive()
+
+
+@pytest.fixture
+def plan(archive, data):
+    folders = {"A": "ct/ibsi/lung/dicom", "B": "ct/ibsi/sarcoma/dicom"}
+    return Plan("tcga-kirc", {name: [archive.candidate(name, data / path)] for name, path in folders.items()})
+
+
+@pytest.mark.parametrize(("collection", "fewest", "most"), [("tcga-kirc", 110, 160), ("cptac-ccrcc", 50, 70)])
+def test_the_real_index_gives_kidney_outlines_on_ct_of_the_same_study(collection, fewest, most):
+    index = read_index(collection)
+    patients, rows = find_candidates(index), index.set_index("SeriesInstanceUID")
+    assert fewest <= len(patients) <= most
+    for patient, (best, *_) in patients.items():
+        image, mask = rows.loc[best.image.uid], rows.loc[best.mask.uid]
+        assert (image.Modality, image.PatientID, image.StudyInstanceUID) == (
+            "CT",
+            patient,
+            mask.StudyInstanceUID,
+        )
+        assert "kidney" in mask.SeriesDescription.lower()
+        assert not any(word in mask.SeriesDescription for word in ("SEED", "Post-", "TIL"))
+    assert sum(own[0].phase == "unenhanced" for own in patients.values()) < len(patients) / 5
+    assert find_candidates(index.iloc[::-1]) == patients
+
+
+def test_a_phase_selects_the_series_that_the_annotators_named():
+    index = read_index("tcga-kirc")
+    stated = index[index.SeriesDescription.str.contains("seg, arterial", na=False)]
+    patients = find_candidates(index, "arterial")
+    assert set(stated.PatientID) <= patients.keys()
+    assert {candidate.phase for own in patients.values() for candidate in own} == {"arterial"}
+
+
+@pytest.mark.parametrize(
+    ("description", "phase"),
+    [
+        ("Arterial_Phase  5.0  B30f", "arterial"),
+        ("Smart Prep Series", ""),
+        ("Delay Nephro", "nephrographic"),
+        ("3 MIN DELAY", "delayed"),
+        ("abd 75 second delay", ""),
+        ("KIDNEYS & DELAY", ""),
+        ("Non_Contrast", "unenhanced"),
+        ("POST CONTRAST", ""),
+    ],
+)
+def test_a_description_gives_a_phase_only_where_it_is_plain(description, phase):
+    assert phase_named_in(description) == phase
+
+
+def test_a_dry_run_lists_patients_and_counts_mutants_but_writes_nothing(tmp_path, data, run_mcmo):
+    labels = data / "mutations/kirc_mc3.maf.gz"
+    finished = run_mcmo("fetch", "tcga-kirc", tmp_path / "kirc", "--dry-run", "--json", "--labels", labels)
+    result = json.loads(finished.out)
+    assert 60 < result["mutants"]["VHL"]["labelled"] < len(result["patients"])
+    assert 0 < result["mutants"]["BAP1"]["mutant"] < result["mutants"]["VHL"]["mutant"]
+    assert result["licences"] == ["CC BY 3.0", "CC BY 4.0"]
+    assert "10.7937/K9/TCIA.2016.V6PBVTDR" in result["summary"]
+    assert not list(tmp_path.iterdir())
+
+
+def test_nothing_is_downloaded_without_a_yes(tmp_path, run_mcmo, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("y\n"))
+    assert run_mcmo("fetch", "tcga-kirc", tmp_path / "kirc").status == 2
+    terminal = io.StringIO("\n")
+    terminal.isatty = lambda: True
+    monkeypatch.setattr("sys.stdin", terminal)
+    assert "Nothing was downloaded" in run_mcmo("fetch", "tcga-kirc", tmp_path / "kirc").err
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_downloaded_list_is_extracted_as_it_is(tmp_path, plan, archive, run_mcmo, monkeypatch):
+    monkeypatch.setattr("mcmo.cli.fetch.plan_download", lambda *_: plan)
+    monkeypatch.setattr(public, "idc_transfer", archive)
+    result = json.loads(run_mcmo("fetch", "tcga-kirc", tmp_path / "kirc", "--yes", "--json").out)
+    rows = read_rows(extract_cohort(result["cohort_list"], tmp_path / "features.csv").path)
+    assert [(row["case_id"], row["phase"], row["mask_source"]) for row in rows] == [
+        ("A", "venous", "RCC-AID"),
+        ("B", "venous", "RCC-AID"),
+    ]
+    assert float(rows[0]["geometry_volume"]) == pytest.approx(359_000, rel=0.01)  # IBSI's consensus
+
+
+def test_a_series_that_arrives_in_part_is_never_listed_and_is_fetched_again(tmp_path, plan, archive):
+    scan = plan.patients["B"][0].image.uid
+    archive.down.add(scan)
+    first = download(plan, tmp_path, transfer=archive)
+    assert (first.cases, [failure.case_id for failure in first.failures]) == (1, ["B"])
+    archive.down.clear()
+    archive.sent.clear()
+    assert download(plan, tmp_path, transfer=archive).cases == 2
+    assert archive.sent == [scan]
+
+
+def test_a_download_stops_when_nothing_arrives(tmp_path, plan):
+    plan = replace(plan, patients=dict.fromkeys("ABCDE", plan.patients["A"]))
+    with pytest.raises(InputError, match="keeps failing"):
+        download(plan, tmp_path, transfer=lambda *_: None)
+    assert not (tmp_path / "D").exists()
+
+
+def test_a_folder_is_not_resumed_with_other_scans(tmp_path, plan, archive):
+    download(replace(plan, patients={"A": plan.patients["A"]}), tmp_path, transfer=archive)
+    with pytest.raises(InputError, match="another scan of A"):
+        download(replace(plan, patients={"A": plan.patients["B"]}), tmp_path, transfer=archive)
+
+
+def test_an_outline_is_used_only_on_its_own_ct_and_only_if_it_has_a_tumour(tmp_path, plan, archive):
+    slices = ct_slices(phantom()[0])
+    own = archive.series(slices[0].SeriesInstanceUID, [tmp_path / "slice.dcm"])
+    slices[0].save_as(tmp_path / "slice.dcm")
+    kidney, both = (
+        archive.series(name, [save_seg(slices, {part: ball() for part in name.split()}, tmp_path / name)])
+        for name in ("Kidney", "Kidney Mass")
+    )
+    (wrong,) = plan.patients["A"]
+    options = [
+        replace(wrong, mask=kidney, image=own),
+        replace(wrong, mask=both),
+        replace(wrong, mask=both, image=own),
+    ]
+    done = download(replace(plan, patients={"A": options, "B": options[:2]}), tmp_path, transfer=archive)
+    assert [row["segment"] for row in read_rows(done.cohort_list)] == ["2"]
+    assert [patient.case_id for patient in done.unusable] == ["B"]
+    assert wrong.image.uid not in archive.sent
+
+
+def test_idc_index_is_asked_for_that_series_in_that_folder(tmp_path, monkeypatch):
+    """The real client runs, up to the step that would start its download program."""
+    asked = []
+
+    def instead_of_s5cmd(manifest_file, **_):
+        asked.append(Path(manifest_file).read_text())
+        Path(manifest_file).unlink()
+
+    client, index = public._client.__wrapped__(), read_index("tcga-kirc").set_index("SeriesInstanceUID")
+    monkeypatch.setattr(client, "_s5cmd_run", instead_of_s5cmd)
+    monkeypatch.setattr(public, "_client", lambda: client)
+    series = public.plan_download("tcga-kirc").expected[0].image
+    idc_transfer(series, tmp_path)
+    (command,) = asked
+    assert command.startswith(f"cp {index.series_aws_url[series.uid]} ")
+    assert tmp_path.name in command
