@@ -162,3 +162,19 @@ def test_a_truncated_segmentation_is_refused(slices, series, tmp_path, kind, kep
     path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size)])
     with pytest.raises(InputError, match="truncated"):
         load_region(series, path)
+
+
+@pytest.mark.parametrize("undefined_lengths", [False, True])
+def test_no_cut_among_the_contours_of_an_rtstruct_goes_unnoticed(slices, tmp_path, undefined_lengths):
+    def set_lengths(dataset):
+        for element in dataset.iterall():
+            element.is_undefined_length = undefined_lengths and element.VR == "SQ"
+
+    path = edit(
+        save_rtstruct(slices[:1], {"GTV": circles(CT, 10, CENTRE_MM, 3)}, tmp_path / "rt.dcm"), set_lengths
+    )
+    whole = path.read_bytes()
+    for cut in range(2, 400, 2):
+        path.write_bytes(whole[:-cut])
+        with pytest.raises(InputError, match="truncated"):
+            load_region(CT, path)

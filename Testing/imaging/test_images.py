@@ -201,3 +201,22 @@ def test_a_missing_or_unknown_file_is_refused_by_name(tmp_path):
         load_region(tmp_path / "scan.zip", MASK)
     with pytest.raises(InputError, match=r"scan\.zip: It is not NIfTI"):
         load_region(as_image(ct_values()), tmp_path / "scan.zip")
+
+
+@pytest.mark.parametrize("dimensions", ["99999", "-1", "1e30", "three"])
+def test_a_metaimage_with_an_absurd_number_of_axes_is_refused(tmp_path, dimensions):
+    path = saved(MASK, tmp_path / "mask.mha")
+    path.write_bytes(path.read_bytes().replace(b"NDims = 3", f"NDims = {dimensions}".encode()))
+    with pytest.raises(InputError, match="damaged"):
+        load_region(as_image(ct_values()), path)
+
+
+def test_a_nifti_file_that_a_browser_unpacked_without_renaming_is_read(tmp_path):
+    path = saved(as_image(ct_values()), tmp_path / "ct.nii").rename(tmp_path / "ct.nii.gz")
+    assert np.array_equal(tumour_values(path), ct_values()[ball()])
+
+
+def test_a_scan_of_the_whole_body_with_neither_fat_nor_air_is_taken_for_mr():
+    spacing = (4, 4, 3)
+    with pytest.raises(InputError, match="MR or PET"):
+        load_region(as_image(np.abs(ct_values()) * 4, spacing), as_image(ball(), spacing))

@@ -14,12 +14,14 @@ MAX_GREY_LEVELS = 4096
 
 
 def pyradiomics_features(region: Region, parameters: Parameters) -> dict[str, float]:
-    _check_work(region, parameters)
     extractor = make_extractor(parameters)
     try:
+        _check_work(region, parameters)
         with quiet_pyradiomics(), warnings.catch_warnings(action="ignore"):
             computed = extractor.execute(*region.to_sitk())
         features = {name: float(np.real(value)) for name, value in computed.items()}
+    except InputError:
+        raise
     except Exception as error:  # it asserts, and passes on whatever ITK and PyWavelets raise
         cause = str(error).strip().rpartition("\n")[2] or type(error).__name__
         raise InputError(f"pyradiomics cannot measure this segment with these parameters: {cause}") from error

@@ -106,7 +106,8 @@ class FeatureSettings:
 
 def _number(name: str, value: Any) -> float:
     low, high = _RANGES[name]
-    if isinstance(value, bool) or not isinstance(value, Real) or not low <= value <= high:
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    if not (is_number and low <= value <= high):
         raise InputError(
             f"The {name.replace('_', ' ')} must be a number from {low:g} to {high:g}, not {value!r}."
         )

@@ -1,6 +1,6 @@
 """Refusing an image whose values cannot be Hounsfield units."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,8 @@ from mcmo.base.errors import InputError
 from mcmo.imaging.volume import Volume
 
 _NARROW = 20  # a CT spans more than this in noise alone
+_BONE = 700
+_BODY_MM = 200  # no scan this wide shows bone but neither fat nor air
 _LARGEST = 32767
 _REMEDY = "Give the CT as the scanner made it, in Hounsfield units."
 
@@ -23,39 +25,42 @@ def check_modality(modality: str) -> None:
 def check_values(crop: NDArray[Any], tumour: NDArray[Any], volume: Volume) -> tuple[str, ...]:
     """Check the tumour's values and those around it, and return any notes.
 
-    Fat or air beside the tumour settles the matter. Only without them is the rest of the image read.
+    Any fat or air settles the matter, so the rest of the image is read only until some is found.
     """
     if tumour.dtype.kind == "f" and not np.isfinite(tumour).all():
         raise InputError(f"It has NaN or infinite values inside the tumour. {_REMEDY}")
-    low, high = _range([crop])
-    if low > -_NARROW:
-        low, high = _range(slab for _, slab in volume.slabs(slice(0, volume.grid.shape[0])))
-    if cause := _why_not_hounsfield(low, high, tumour):
+    low, high = np.inf, -np.inf
+    for part in _parts(crop, volume):
+        low = np.fmin(low, float(np.fmin.reduce(part, axis=None)))
+        high = np.fmax(high, float(np.fmax.reduce(part, axis=None)))
+        if low <= -_NARROW:
+            break
+    lps = volume.grid.to_lps()
+    whole_body = min((lps.size * lps.spacing)[:2]) > _BODY_MM
+    if cause := _why_not_hounsfield(low, high, tumour, whole_body):
         raise InputError(f"Its values run from {low:g} to {high:g}, which cannot be HU: {cause}. {_REMEDY}")
-    return (
-        ("The image has no negative values. Check that it is a CT in Hounsfield units.",) if low >= 0 else ()
-    )
+    return ("The image has no negative values. Check that it is a CT in HU.",) if low >= 0 else ()
 
 
-def _why_not_hounsfield(low: float, high: float, tumour: NDArray[Any]) -> str | None:
+def _parts(crop: NDArray[Any], volume: Volume) -> Iterator[NDArray[Any]]:
+    yield crop
+    for _, slab in volume.slabs(slice(0, volume.grid.shape[0])):
+        yield from slab
+
+
+def _why_not_hounsfield(low: float, high: float, tumour: NDArray[Any], whole_body: bool) -> str | None:
+    least, most = float(tumour.min()), float(tumour.max())
     narrow = low > -_NARROW and high < _NARROW
     if narrow and (tumour % 1).any():
         return "it seems to have been normalised"
-    if narrow and low >= 0 and (high <= 1 or tumour.min() == tumour.max()):
+    if narrow and low >= 0 and (high <= 1 or least == most):
         return "it seems to be a label map, so the image and the mask may be swapped"
     if low >= 0 and high > _LARGEST:
         return "it seems to be MR or PET, or negative values were stored as unsigned"
-    if high > _LARGEST and max(float(tumour.max()), -float(tumour.min())) > _LARGEST:
-        return "it seems to be damaged, or not a CT"
-    if low < -_LARGEST and tumour.min() < -_LARGEST:
+    if max(most, -least) > _LARGEST:
         return "it seems to be damaged, or not a CT"
     if (low, high) == (0, 255):
         return "it seems to have been windowed to 8 bits"
-    if low >= 0 and np.median(tumour) > 700:
+    if low >= 0 and (np.median(tumour) > _BONE or (whole_body and high > _BONE)):
         return "it seems to be MR or PET, or the rescale intercept of about -1024 was not applied"
     return None
-
-
-def _range(arrays: Iterable[NDArray[Any]]) -> tuple[float, float]:
-    lows, highs = np.array([(np.fmin.reduce(a, axis=None), np.fmax.reduce(a, axis=None)) for a in arrays]).T
-    return float(np.fmin.reduce(lows)), float(np.fmax.reduce(highs))

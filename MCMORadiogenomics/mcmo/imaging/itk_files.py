@@ -1,6 +1,7 @@
 """NIfTI, NRRD and MetaImage files, and SimpleITK images, as volumes."""
 
 import math
+import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -24,6 +25,7 @@ _READERS = {
 SUFFIXES = tuple(_READERS)
 
 _KIND = "the kind of image that its name says"
+_HEADER_BYTES = 2**16
 _BEST_COMPRESSION = 1032  # of zlib
 
 
@@ -40,10 +42,12 @@ def volume_of_image(image: sitk.Image) -> Volume:
 def volume_of_file(path: Path) -> Volume:
     """Read a file's header. Its voxels are read when they are asked for."""
     reader = sitk.ImageFileReader()
-    reader.SetFileName(str(path))
     reader.SetImageIO(next(name for end, name in _READERS.items() if path.name.lower().endswith(end)))
     with parsing(_KIND), muted_stderr():
-        path.open("rb").close()
+        reader.SetFileName(str(path))
+        with path.open("rb") as file:
+            if reader.GetImageIO() == "MetaImageIO":
+                _check_dimensions(file.read(_HEADER_BYTES))
         reader.ReadImageInformation()
         grid, layers = _layout(reader, reader.GetNumberOfComponents())
         metadata = _metadata(reader)
@@ -63,6 +67,13 @@ def volume_of_file(path: Path) -> Volume:
         yield _whole(image, grid)
 
     return Volume(grid, slabs, layers, metadata)
+
+
+def _check_dimensions(header: bytes) -> None:
+    """MetaImage's reader crashes on a number of axes that is missing or absurd."""
+    counts = re.findall(rb"NDims\s*[=:](.*)", header)
+    if {int(count) for count in counts} not in ({2}, {3}, {4}):
+        raise ValueError("not a volume")
 
 
 def _layout(header: sitk.Image | sitk.ImageFileReader, components: int) -> tuple[Grid, int]:

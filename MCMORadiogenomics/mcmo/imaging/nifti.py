@@ -14,7 +14,7 @@ import numpy as np
 
 from mcmo.base.errors import InputError
 from mcmo.imaging.grid import check_square
-from mcmo.imaging.reading import parsing
+from mcmo.imaging.reading import refusing_damage
 from mcmo.imaging.volume import Slab
 
 _HEADER_BYTES = 348
@@ -44,8 +44,8 @@ def check_header(fields: dict[str, str], layers: int) -> None:
 
 def read_slabs(path: Path, shape: tuple[int, ...], _wanted: slice) -> Iterator[Slab]:
     """Every slice, since only the end of the file shows that it is whole."""
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    with parsing("a NIfTI image"), opener(path, "rb") as file:
+    with refusing_damage("a NIfTI image"), path.open("rb") as raw:
+        file = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
         header = file.read(_HEADER_BYTES)
         order = "<" if struct.unpack_from("<i", header) == (_HEADER_BYTES,) else ">"
         stored = np.dtype(order + _TYPES[struct.unpack_from(order + "h", header, 70)[0]])
@@ -58,5 +58,8 @@ def read_slabs(path: Path, shape: tuple[int, ...], _wanted: slice) -> Iterator[S
             depth = min(step, shape[0] - first)
             slab = np.frombuffer(file.read(depth * slice_bytes), stored).reshape(depth, *shape[1:])
             slab = slab.astype(stored.newbyteorder("="), copy=False)
-            yield first, slab * np.float64(slope) + np.nan_to_num(intercept) if scaled else slab
+            if scaled:
+                with np.errstate(all="ignore"):  # what overflows is refused later, as not HU
+                    slab = slab * np.float64(slope) + np.nan_to_num(intercept)
+            yield first, slab
         file.read(_SLAB_BYTES)  # reaches the checksum

@@ -14,8 +14,8 @@ SPECK_ML = 0.05  # a ball 4.6 mm across
 
 def check_measurable(mask: Bools, *, resampled: bool = False) -> None:
     """Refuse a tumour too small for three-dimensional features."""
-    shadow = mask.any(axis=0)
-    profiles = mask.any(axis=(1, 2)), shadow.any(axis=1), shadow.any(axis=0)
+    shadow = mask.max(axis=0)
+    profiles = mask.max(axis=(1, 2)), shadow.max(axis=1), shadow.max(axis=0)
     count = np.count_nonzero(mask)
     if min(map(np.count_nonzero, profiles)) < 2:
         found = "lies in one slice"

@@ -55,7 +55,7 @@ def onto_lattice(mask: Mask, lattice: Grid) -> Mask | None:
     check_region_size(window)
     resampled = sitk.Resample(
         mask.grid.to_sitk(mask.voxels),
-        size=window.size,
+        size=window.size,  # type: ignore[arg-type]
         interpolator=sitk.sitkNearestNeighbor,
         outputOrigin=(window.origin + mask.grid.steps.sum(axis=1) * _TIE_BREAK).tolist(),
         outputSpacing=window.spacing.tolist(),

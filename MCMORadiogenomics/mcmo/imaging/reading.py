@@ -36,14 +36,16 @@ def naming(source: str) -> Iterator[None]:
 
 @contextmanager
 def parsing(kind: str) -> Iterator[None]:
-    """Refuse a file on which a parser fails.
+    """Refuse a file on which a parser fails. Its errors and warnings can quote a patient's details."""
+    with refusing_damage(kind), warnings.catch_warnings(action="ignore"):
+        yield
 
-    Parsers raise every kind of exception, and their messages and warnings can quote a patient's details,
-    so none is passed on.
-    """
+
+@contextmanager
+def refusing_damage(kind: str) -> Iterator[None]:
+    """Parsers raise every kind of exception on a damaged file."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
+        yield
     except (InputError, MemoryError):
         raise
     except (FileNotFoundError, PermissionError) as error:

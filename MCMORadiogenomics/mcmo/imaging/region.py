@@ -49,8 +49,8 @@ class Region:
     def contour_hash(self) -> str:
         """A SHA-256 of the tumour's voxels and their place, whatever file or margin they came with."""
         tight = self.grid.crop(self.box)
-        place = [tight.size, tight.origin * 10, *(tight.steps * 1000)]
-        digest = hashlib.sha256(np.rint(np.round(place, 2)).astype("<i8").tobytes())
+        place = np.vstack([tight.size, tight.origin * 10, tight.steps * 1000])
+        digest = hashlib.sha256(np.rint(place.round(2)).astype("<i8").tobytes())
         digest.update(np.packbits(self.mask[self.box]).tobytes())
         return digest.hexdigest()
 

@@ -7,11 +7,13 @@ from typing import Any
 
 import pydicom
 from pydicom import Dataset
+from pydicom.dataelem import RawDataElement
 from pydicom.uid import ExplicitVRLittleEndian, ImplicitVRLittleEndian
 
 from mcmo.imaging.references import References
 
 SEGMENTATION_MODALITIES = ("SEG", "RTSTRUCT")
+_UNDEFINED = 0xFFFFFFFF
 
 
 def files_under(folder: Path) -> Iterator[Path]:
@@ -32,6 +34,9 @@ def is_dicom(path: Path) -> bool:
 def read_dataset(path: Path, tags: Sequence[int] | None = None) -> Dataset:
     """A whole file, or only some attributes of its header."""
     dataset = pydicom.dcmread(path, stop_before_pixels=bool(tags), specific_tags=tags, force=True)  # type: ignore[arg-type]
+    for element in dataset.values():  # pydicom takes a file that ends early for a shorter one
+        if isinstance(element, RawDataElement) and len(element.value or b"") < element.length < _UNDEFINED:
+            raise EOFError
     if "TransferSyntaxUID" not in dataset.file_meta:
         implicit, _ = dataset.original_encoding
         dataset.file_meta.TransferSyntaxUID = ImplicitVRLittleEndian if implicit else ExplicitVRLittleEndian

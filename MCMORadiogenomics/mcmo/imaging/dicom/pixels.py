@@ -16,7 +16,7 @@ from mcmo.imaging.reading import muted_stderr
 _DECODED_BY_ITK = {*uid.JPEGTransferSyntaxes, *uid.JPEGLSTransferSyntaxes}
 _DECODED_BY_PYDICOM = {*uid.UncompressedTransferSyntaxes, uid.JPEG2000Lossless, uid.JPEG2000, uid.RLELossless}
 _PIXEL_FORMAT = (
-    *("Rows", "Columns", "SamplesPerPixel", "PhotometricInterpretation"),
+    *("Rows", "Columns", "SamplesPerPixel"),
     *("BitsAllocated", "BitsStored", "HighBit", "PixelRepresentation"),
 )
 
@@ -44,8 +44,9 @@ def _decode_with_itk(dataset: Dataset, index: int) -> NDArray[Any]:
     """
     count = int(dataset.get("NumberOfFrames") or 1)
     bare = Dataset()
-    bare.update({keyword: dataset[keyword].value for keyword in _PIXEL_FORMAT})
-    bare.PhotometricInterpretation = "MONOCHROME2"
+    for keyword in _PIXEL_FORMAT:
+        bare.add(dataset[keyword])
+    bare.PhotometricInterpretation = "MONOCHROME2"  # SimpleITK would invert MONOCHROME1
     bare.SOPClassUID, bare.SOPInstanceUID = uid.CTImageStorage, uid.generate_uid()
     bare.PixelData = encapsulate([get_frame(dataset.PixelData, index, number_of_frames=count)])
     bare.file_meta = FileMetaDataset()
