@@ -7,6 +7,9 @@ from mcmo.learning.objectives import equal_prior_weights
 
 COMMON_SLOPE = 0.5
 """Log odds per standard deviation of evidence: about what an AUC of 0.64 gives."""
+FAINT = 0.15
+"""Evidence with less spread, such as a lasso's that kept next to nothing, is not magnified to that slope."""
+ROUNDING = 1e-6
 NEWTON_STEPS = 200
 
 
@@ -39,7 +42,7 @@ def fit_sigmoid(
     shares = weights / weights.sum()
     centre = values @ shares
     spread = np.sqrt((values - centre[:, None]) ** 2 @ shares)
-    scale = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-9)
+    scale = (spread > ROUNDING) / np.maximum(spread, FAINT if prior_cases else ROUNDING)
     z = (values - centre[:, None]) * scale[:, None]
     furthest = np.abs(z).max(axis=1)
     stiffness = prior_cases / 4 + 1e-9

@@ -1,6 +1,7 @@
 """MCMO as a scikit-learn classifier."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, Self
 
@@ -15,6 +16,7 @@ from mcmo.base.arrays import Floats
 from mcmo.base.errors import InputError
 from mcmo.base.progress import Progress
 from mcmo.learning.fit import fit_ensemble
+from mcmo.learning.preprocessing import Select
 from mcmo.learning.recipe import Recipe, make_recipe
 
 
@@ -85,6 +87,9 @@ class MCMOClassifier(ClassifierMixin, BaseEstimator):
     ) -> Self:
         """Fit on raw features. Cases of one group stay together in the inner cross-validation."""
         recipe, seed = self.recipe(), self.seed()
+        n_jobs = 1 if self.n_jobs is None else self.n_jobs
+        if not isinstance(n_jobs, Integral) or n_jobs == 0:
+            raise InputError(f"n_jobs must be a number of processes, or -1 for every core, not {n_jobs!r}.")
         values, labels = validate_data(self, X, y, dtype=float, ensure_all_finite=False)
         check_consistent_length(labels, groups)
         check_classification_targets(labels)
@@ -93,10 +98,14 @@ class MCMOClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(
                 f"Only binary classification is supported. The labels hold {len(classes)} classes."
             )
-        n_jobs = 1 if self.n_jobs is None else self.n_jobs
-        self.ensemble_ = fit_ensemble(
-            values, codes == 1, recipe, groups=groups, seed=seed, n_jobs=n_jobs, progress=progress
+        # Columns that are alike in training can be told apart only by name.
+        names = getattr(self, "feature_names_in_", np.arange(self.n_features_in_))
+        order = np.argsort(names)
+        fitted = fit_ensemble(
+            values[:, order], codes == 1, recipe, groups=groups, seed=seed, n_jobs=n_jobs, progress=progress
         )
+        usage = fitted.feature_usage[:, np.argsort(order)]
+        self.ensemble_ = replace(fitted, steps=(Select(order), *fitted.steps), feature_usage=usage)
         self.classes_ = classes
         return self
 

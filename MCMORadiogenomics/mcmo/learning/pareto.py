@@ -4,50 +4,54 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcmo.base.arrays import Bools, Floats
+from mcmo.base.arrays import Bools, Floats, Ints
 
 NEAREST = 5
 """How many solutions an averaging model uses where none passes."""
-LEAST_ERROR = 0.02
-"""A search can remove every error on its own folds, so a lower rate than this is not believed."""
 
 
 @dataclass(frozen=True)
 class ParetoSet:
     """Each solution's two objectives and AUC, from cross-validation within the training cases.
 
-    Solutions with an offset of zero are the search's Pareto front. That front is narrow, as calibrated
-    classifiers all balance the two errors. So one solution is also offered with a range of offsets added to
-    its log odds, which trade sensitivity for specificity from one extreme to the other.
+    The search's Pareto front comes first. It is narrow, as calibrated classifiers all balance the two errors.
+    So the default solution follows at a range of cut-offs, which trade specificity for sensitivity.
     """
 
     sensitivity: Floats
     specificity: Floats
     auc: Floats
     offsets: Floats
+    """What is added to the solution's log odds. Zero on the front."""
+    leans: Floats
+    """The sensitivity less the specificity that the offset aims at. Zero on the front."""
     averages: bool
 
     def passes(self, thresholds: tuple[float, float]) -> Bools:
         return (self.sensitivity >= thresholds[0]) & (self.specificity >= thresholds[1])
 
     def choose(self, thresholds: tuple[float, float]) -> Bools:
-        """The solutions whose mean is the score.
+        """The solutions whose mean is the score."""
+        lean = thresholds[0] - thresholds[1]
+        chosen = np.zeros(len(self.auc), dtype=bool)
+        chosen[self._leaning(lean) if lean else self._on_front(thresholds)] = True
+        return chosen
 
-        Equal thresholds favour neither error, so they choose on the front. Of the solutions that pass, the
-        paper takes the highest AUC and an averaging model takes all. Where none passes, or AUCs tie, the one
-        whose worse error is the smallest part of what its threshold allows comes first.
+    def _on_front(self, thresholds: tuple[float, float]) -> Ints:
+        """The highest AUC among those that pass, or all when averaging; else those that fall least short."""
+        front = np.flatnonzero(self.leans == 0)
+        passing = front[self.passes(thresholds)[front]]
+        if len(passing):
+            return passing if self.averages else passing[[self.auc[passing].argmax()]]
+        worse_objective = np.minimum(self.sensitivity, self.specificity)[front]
+        return front[np.argsort(-worse_objective, kind="stable")[: NEAREST if self.averages else 1]]
+
+    def _leaning(self, lean: float) -> Ints:
+        """The cut-off that leaves both thresholds the same margin, and so meets both if any cut-off does.
+
+        Only the thresholds' difference is used. The search inflates its own sensitivity and specificity
+        alike, so their difference carries over to new cases where their levels do not.
         """
-        leaning = thresholds[0] != thresholds[1]
-        eligible = leaning | (self.offsets == 0)
-        passing = eligible & self.passes(thresholds)
-        if self.averages and not leaning and passing.any():
-            return passing
-
-        errors = 1 - np.stack([self.sensitivity, self.specificity])
-        strain = np.maximum(errors, LEAST_ERROR) / np.maximum(1 - np.array(thresholds), 1e-6)[:, None]
-        merit = passing * (1 if self.averages else 1 + self.auc)
-        lean = self.offsets * (thresholds[0] - thresholds[1])
-        order = np.lexsort((errors.sum(axis=0), -lean, strain.max(axis=0), -merit, ~eligible))
-        chosen = np.zeros_like(eligible)
-        chosen[order[: NEAREST if self.averages and not leaning else 1]] = True
-        return chosen & eligible
+        side = np.flatnonzero(np.sign(self.leans) == np.sign(lean))
+        # Halfway between two cut-offs, the one that leans further is taken.
+        return side[[np.abs(self.leans[side] - lean * (1 + 1e-6)).argmin()]]

@@ -11,6 +11,7 @@ from mcmo.learning.fusion import FUSIONS, Fusion
 Optimizer = Literal["smo", "imia"]
 OPTIMIZERS: tuple[Optimizer, ...] = ("smo", "imia")
 
+DEFAULT_THRESHOLDS = (0.9, 0.9)
 MAX_POPULATION = 1_000
 MAX_GENERATIONS = 10_000
 
@@ -41,7 +42,7 @@ class Recipe:
     preset: str = "paper"
     population: int = 100
     generations: int = 100
-    thresholds: tuple[float, float] = (0.9, 0.9)
+    thresholds: tuple[float, float] = DEFAULT_THRESHOLDS
     fusion: Fusion = "er"
     optimizer: Optimizer = "smo"
     scaling: Literal["z-score", "rank"] = "z-score"

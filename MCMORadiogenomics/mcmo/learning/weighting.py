@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcmo.base.arrays import Floats, Ints
+from mcmo.base.arrays import Bools, Floats, Ints
 from mcmo.learning.committee import Committee
 from mcmo.learning.fusion import FUSIONS, shift
 from mcmo.learning.immune import STRATEGIES, search
 from mcmo.learning.objectives import auc, equal_prior_weights
 from mcmo.learning.pareto import ParetoSet
-from mcmo.learning.recipe import Recipe
+from mcmo.learning.recipe import DEFAULT_THRESHOLDS, Recipe
 
 SETTINGS, WEIGHTS = np.s_[:, :2], np.s_[:, 2:]
-SHARES_CALLED_MUTANT = np.array([0.02, *np.arange(1, 20) / 20, 0.98])
-"""The cut-offs on offer, as the share of cases above them under equal priors."""
+LEANS = np.array([tenths / 10 for tenths in range(-9, 10) if tenths])
+"""The cut-offs on offer, as the sensitivity less the specificity that each aims at."""
 
 
 class Solutions(NamedTuple):
@@ -53,34 +53,36 @@ class FusionProblem:
 def search_solutions(
     committee: Committee, recipe: Recipe, rng: np.random.Generator, tick: Callable[[], None]
 ) -> Solutions:
-    """The Pareto front, followed by its best or mean solution at each cut-off."""
+    """The Pareto front, followed by its default solution at each cut-off."""
     problem, strategy = FusionProblem(committee, recipe), STRATEGIES[recipe.optimizer]
     for population in search(problem, strategy, recipe, rng):
         front = population.front().genes
         tick()
 
-    anchor = (
-        _mean_solution(front)
-        if recipe.average_solutions
-        else front[[auc(problem.scores(front), problem.y).argmax()]]
-    )
-    ladder = _offsets(problem.scores(anchor)[0], equal_prior_weights(problem.y, np.ones_like(problem.y)))
-    genes = np.concatenate([front, anchor.repeat(len(ladder), axis=0)])
-    offsets = np.concatenate([np.zeros(len(front)), ladder])
-    scores = problem.scores(genes)
-    sensitivity, specificity = strategy.objectives(shift(scores, offsets[:, None]), problem.y)
-    pareto = ParetoSet(sensitivity, specificity, auc(scores, problem.y), offsets, recipe.average_solutions)
+    def describe(genes: Floats, offsets: Floats, leans: Floats) -> ParetoSet:
+        scores = problem.scores(genes)
+        objectives = strategy.objectives(shift(scores, offsets[:, None]), problem.y)
+        return ParetoSet(*objectives, auc(scores, problem.y), offsets, leans, recipe.average_solutions)
+
+    upright = np.zeros(len(front))
+    default = _mean_solution(front[describe(front, upright, upright).choose(DEFAULT_THRESHOLDS)])
+    genes = np.concatenate([front, default.repeat(len(LEANS), axis=0)])
+    offsets = _offsets(problem.scores(default)[0], problem.y)
+    pareto = describe(genes, np.append(upright, offsets), np.append(upright, LEANS))
     return Solutions(genes[SETTINGS].astype(np.int64), problem.weights(genes), pareto)
 
 
-def _mean_solution(front: Floats) -> Floats:
+def _mean_solution(genes: Floats) -> Floats:
     """The mean weights, with the commonest settings."""
-    settings, counts = np.unique(front[SETTINGS], axis=0, return_counts=True)
-    return np.concatenate([settings[counts.argmax()], front[WEIGHTS].mean(axis=0)])[None]
+    settings, counts = np.unique(genes[SETTINGS], axis=0, return_counts=True)
+    return np.concatenate([settings[counts.argmax()], genes[WEIGHTS].mean(axis=0)])[None]
 
 
-def _offsets(scores: Floats, weights: Floats) -> Floats:
-    cuts = np.quantile(scores, 1 - SHARES_CALLED_MUTANT, weights=weights, method="inverted_cdf")
-    cuts = cuts.clip(1e-9, 1 - 1e-9)
-    # Cases tied at a cut-off fall on the side that it leans to.
-    return np.log((1 - cuts) / cuts) + np.where(SHARES_CALLED_MUTANT > 0.5, 1e-6, -1e-6)
+def _offsets(scores: Floats, y: Bools) -> Floats:
+    """Under equal priors, a rule that calls a share s mutant has a sensitivity 2s - 1 above its specificity."""
+    order, weights = np.argsort(scores), equal_prior_weights(y, np.ones_like(y))
+    shares_below = (np.cumsum(weights[order]) - weights[order] / 2) / len(y)
+    ordered = scores[order].clip(1e-9, 1 - 1e-9)
+    cuts = np.interp((1 - np.append(0, LEANS)) / 2, shares_below, np.log(ordered / (1 - ordered)))
+    # Measuring from the middle cut-off keeps each lean on its own side of the default rule, even among ties.
+    return cuts[0] - cuts[1:] + 1e-6 * LEANS

@@ -10,6 +10,8 @@ from mcmo.learning.classifiers.batch import Learner, batches, squared_distances,
 
 TOLERANCE = 1e-3
 MAX_STEPS_PER_CASE = 200
+NO_ROOM = 1e-10
+"""A dual that only rounding keeps off its bound must not count as free: it would set the intercept."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ def _descend(
     problems, cases = slopes.shape
     starts = np.arange(problems) * cases
     room_up, room_down = room.reshape(2, -1)
-    shut = np.where(room > 0, 0, np.inf)
+    shut = np.where(room > NO_ROOM, 0, np.inf)
     shut_up, shut_down = shut.reshape(2, -1)
     steps = 0
     while True:
@@ -112,5 +114,8 @@ def _descend(
         pair, change = np.concatenate([at_i, at_j]), np.concatenate([step, -step])
         room_up[pair] = up = room_up[pair] - change
         room_down[pair] = down = room_down[pair] + change
-        shut_up[pair], shut_down[pair] = np.where(up > 0, 0, np.inf), np.where(down > 0, 0, np.inf)
+        shut_up[pair], shut_down[pair] = (
+            np.where(up > NO_ROOM, 0, np.inf),
+            np.where(down > NO_ROOM, 0, np.inf),
+        )
         steps += 1
