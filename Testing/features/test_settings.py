@@ -100,13 +100,15 @@ ALIASES = "a0: &a0 [1, 1]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" f
         ("", "no 'setting'"),
         ("setting: {binwidth: 25}", "binwidth"),
         ("featureClass: {glcm: [Kontrast]}", "Kontrast"),
+        ("setting: {binWidth: '25'}", "without quotes"),
+        ("setting: {binWidth: }", "must be a number"),
         ("setting: [", "params.yaml"),
         ("setting: !!python/object/apply:os.getcwd []", "constructor"),
         ("imageType: {Wavelet: {level: 1000000}}", "level is above"),
         (ALIASES, "far longer"),
         ("#" * 100_001, "larger than"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_bad_parameter_file_is_refused_quietly(tmp_path, capfd, text, cause):
     with pytest.raises(InputError, match=cause):

@@ -2,6 +2,7 @@
 
 import gzip
 import struct
+import sys
 
 import numpy as np
 import pytest
@@ -220,3 +221,10 @@ def test_a_scan_of_the_whole_body_with_neither_fat_nor_air_is_taken_for_mr():
     spacing = (4, 4, 3)
     with pytest.raises(InputError, match="MR or PET"):
         load_region(as_image(np.abs(ct_values()) * 4, spacing), as_image(ball(), spacing))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems allow only Unicode names.")
+def test_a_name_that_is_not_unicode_is_refused(tmp_path):
+    path = saved(MASK, tmp_path / "mask.nrrd").rename(tmp_path / "caf\udce9.nrrd")
+    with pytest.raises(InputError, match="Rename it"):
+        load_region(as_image(ct_values()), path)

@@ -21,6 +21,7 @@ Parameters = dict[str, Any]
 
 MAX_FILE_BYTES = 100_000
 _MAX_TOKENS = 10_000
+_WORDS = ("interpolator", "resegmentMode", "wavelet", "weightingNorm", "lbp2DMethod")
 _LARGEST = {"level": 5, "start_level": 5, "distances": 10, "lbp3DLevels": 5, "lbp3DIcosphereSubdivision": 3}
 """Settings that multiply the work, each with its highest value."""
 
@@ -31,7 +32,7 @@ def read_parameters(source: StrPath | Mapping[str, Any]) -> Parameters:
     try:
         parameters = _plain(_load(Path(source)) if isinstance(source, str | os.PathLike) else dict(source))
         make_extractor(parameters)
-        _check_work(parameters)
+        _check_values(parameters)
     except OSError as error:
         raise InputError(f"Cannot read {source}: {error.strerror}.") from error
     except Exception as error:  # the YAML parser, the schema and its functions each raise their own kinds
@@ -98,9 +99,17 @@ def _plain(content: Any) -> Parameters:
     return {name: section for name, section in json.loads("".join(tokens)).items() if section is not None}
 
 
-def _check_work(parameters: Parameters) -> None:
+def _check_values(parameters: Parameters) -> None:
+    """Refuse what passes pyradiomics' schema, but would fail or never finish on a scan."""
     for setting in setting_groups(parameters):
+        for name, given in setting.items():
+            quoted = name not in _WORDS and any(isinstance(item, str) for item in _as_list(given))
+            if quoted or (name == "binWidth" and given is None):
+                raise ValueError(f"{name} must be a number, without quotes")
         for name, largest in _LARGEST.items():
-            given = setting.get(name) or 0
-            if max(given if isinstance(given, list) else [given]) > largest:
+            if max(_as_list(setting.get(name) or 0)) > largest:
                 raise ValueError(f"{name} is above the limit of {largest}")
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]

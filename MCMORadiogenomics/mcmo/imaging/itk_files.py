@@ -33,6 +33,14 @@ def is_itk_file(path: Path) -> bool:
     return path.name.lower().endswith(SUFFIXES) and not path.is_dir()
 
 
+def itk_name(path: Path) -> str:
+    """SimpleITK aborts the process on a name that is not Unicode, as old archives leave behind."""
+    try:
+        return str(path).encode().decode()
+    except UnicodeError as error:
+        raise InputError("Its path has letters in an unknown encoding. Rename it.") from error
+
+
 def volume_of_image(image: sitk.Image) -> Volume:
     """A volume that looks at an image in memory without copying it."""
     grid, layers = _layout(image, image.GetNumberOfComponentsPerPixel())
@@ -42,9 +50,9 @@ def volume_of_image(image: sitk.Image) -> Volume:
 def volume_of_file(path: Path) -> Volume:
     """Read a file's header. Its voxels are read when they are asked for."""
     reader = sitk.ImageFileReader()
+    reader.SetFileName(itk_name(path))
     reader.SetImageIO(next(name for end, name in _READERS.items() if path.name.lower().endswith(end)))
     with parsing(_KIND), muted_stderr():
-        reader.SetFileName(str(path))
         with path.open("rb") as file:
             if reader.GetImageIO() == "MetaImageIO":
                 _check_dimensions(file.read(_HEADER_BYTES))

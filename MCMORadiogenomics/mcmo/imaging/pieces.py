@@ -52,7 +52,7 @@ def without_specks(mask: Mask) -> Mask:
     notes = list(mask.notes)
     if kept.sum() > 1:
         volumes = np.sort(sizes[kept])[::-1] * mask.grid.voxel_mm3 / 1000
-        listed = ", ".join(f"{volume:.3g}" for volume in volumes[:5]) + (", ..." if len(volumes) > 5 else "")
+        listed = ", ".join(f"{volume:,.2f}" for volume in volumes[:5]) + (", ..." if len(volumes) > 5 else "")
         notes.append(f"The segment has {len(volumes)} pieces ({listed} mL), which were measured together.")
     if not kept.all():
         notes.append(

@@ -6,6 +6,7 @@ import SimpleITK as sitk
 
 from mcmo.base.errors import InputError
 from mcmo.base.files import StrPath, atomic_path
+from mcmo.imaging.itk_files import itk_name
 from mcmo.imaging.reading import muted_stderr
 from mcmo.imaging.region import ACQUISITION_PREFIX, Region
 
@@ -55,6 +56,6 @@ def _check_suffix(path: StrPath, suffixes: tuple[str, ...]) -> None:
 def _write(image: sitk.Image, path: Path) -> None:
     try:
         with muted_stderr():
-            sitk.WriteImage(image, str(path), useCompression=True)
+            sitk.WriteImage(image, itk_name(path), useCompression=True)
     except RuntimeError as error:
         raise OSError("the folder is not writable or the disk is full") from error
