@@ -1,5 +1,9 @@
 """Parallel work. All of it goes through joblib, so a Dask cluster is only another backend."""
 
+import multiprocessing
+import os
+import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
@@ -20,5 +24,19 @@ def run_jobs(
     """Yield ``work(job)`` for each job, in order, as results arrive."""
     from joblib import Parallel, delayed  # prediction must start without joblib
 
-    results = Parallel(n_jobs=n_jobs, return_as="generator")(delayed(work)(job) for job in jobs)
-    return track(results, stage, len(jobs), progress)
+    parallel = Parallel(n_jobs, return_as="generator", initializer=_end_with, initargs=(os.getpid(),))
+    return track(parallel(delayed(work)(job) for job in jobs), stage, len(jobs), progress)
+
+
+def _end_with(parent: int) -> None:
+    """Run in each new local worker, which would otherwise outlive a killed program."""
+
+    def watch() -> None:
+        if os.name == "nt" and (process := multiprocessing.parent_process()):
+            process.join()  # on Windows an orphan keeps its parent's id
+        else:
+            while os.getppid() == parent:
+                time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
