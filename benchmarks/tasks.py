@@ -1,22 +1,31 @@
 """The sixteen radiomics tasks, their folds, and held-out scores that are computed once and kept."""
 
 import hashlib
+import inspect
 import os
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import sklearn
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import RepeatedStratifiedKFold
+from tqdm import tqdm
 
 from benchmarks.harness import DATA
 from mcmo.base.arrays import Bools, Floats, Ints
-from mcmo.base.files import atomic_path
+from mcmo.base.files import atomic_path, file_hash
+from mcmo.learning import baselines
+from mcmo.learning.fit import fit_arms, fit_ensemble
+from mcmo.learning.recipe import Recipe
+from mcmo.validation.calibration import cross_calibrated
+from mcmo.validation.folds import Folds
 
 ROUNDS, FOLDS = 2, 5
 CACHE = Path(os.environ.get("MCMO_BENCHMARK_CACHE", Path(tempfile.gettempdir()) / "mcmo-benchmarks"))
@@ -44,8 +53,8 @@ CONFIRMATION = (
 )
 TASKS = DEVELOPMENT + CONFIRMATION
 
-Fit = Callable[[Floats, Bools, int], Any]
-"""From training cases, their labels and a seed to a model with ``score(X)``."""
+Fit = Callable[[Floats, Bools, int], dict[str, Any]]
+"""From training cases, their labels and a seed to named models, each with ``score(X)``."""
 
 
 @dataclass(frozen=True)
@@ -56,25 +65,25 @@ class Task:
     folds: Ints
     """The fold of each case in each round."""
 
-    def held_out_scores(self, fit: Fit) -> Floats:
-        """Each case's score in each round, from a model that did not see it."""
-        scores = np.empty(self.folds.shape)
-        for round_, fold in np.ndindex(ROUNDS, FOLDS):
-            held = self.folds[round_] == fold
-            scores[round_, held] = fit(self.X[~held], self.y[~held], round_ * FOLDS + fold).score(
-                self.X[held]
-            )
-        return scores
-
-    def kept_scores(self, key: str, fit: Fit) -> Floats:
-        """`held_out_scores`, kept on disk. The key must change whenever the method does."""
+    def held_out_scores(self, key: str, fit: Fit) -> dict[str, Floats]:
+        """Each model's score of each case in each round. The key must change whenever the method does."""
         digest = hashlib.sha256(key.encode() + self.X.tobytes() + self.folds.tobytes()).hexdigest()
-        path = CACHE / f"{self.name}-{digest[:16]}.npy"
+        path = CACHE / f"{self.name}-{digest[:16]}.npz"
         if not path.exists():
-            scores = self.held_out_scores(fit)
+            scores: dict[str, Floats] = defaultdict(lambda: np.empty(self.folds.shape))
+            for seed, (round_, fold) in enumerate(np.ndindex(ROUNDS, FOLDS)):
+                held = self.folds[round_] == fold
+                for name, model in fit(self.X[~held], self.y[~held], seed).items():
+                    scores[name][round_, held] = model.score(self.X[held])
             with atomic_path(path) as draft:
-                np.save(draft, scores)
-        return np.load(path)
+                np.savez(draft, **scores)
+        with np.load(path) as kept:
+            return dict(kept)
+
+    def brier(self, scores: Floats) -> float:
+        """After the product's calibration, fitted without the fold that it is applied to."""
+        probabilities = cross_calibrated(Folds(self.folds, self.y, np.arange(len(self.y))), scores)
+        return float(np.mean((probabilities - self.y) ** 2))
 
     def auc(self, scores: Floats) -> float:
         """The mean of the within-fold AUCs."""
@@ -91,3 +100,42 @@ def load_task(name: str) -> Task:
     for index, (_, held) in enumerate(splitter.split(X, y)):
         folds[index // FOLDS, held] = index % FOLDS
     return Task(name, X, y, folds)
+
+
+class Result(NamedTuple):
+    """One figure for each of `TASKS`."""
+
+    auc: Floats
+    brier: Floats
+
+
+def run_baseline(name: str) -> Result:
+    key = name + sklearn.__version__ + inspect.getsource(baselines)
+    return _run(key, lambda X, y, seed: {name: baselines.fit_baseline(name, X, y, None, seed)})[name]
+
+
+def run_recipe(recipe: Recipe) -> Result:
+    key = repr(recipe) + _learning_code()
+    return _run(key, lambda X, y, seed: {"mcmo": fit_ensemble(X, y, recipe, seed=seed)})["mcmo"]
+
+
+def run_arms(recipe: Recipe) -> dict[str, Result]:
+    return _run(f"arms of {recipe!r}{_learning_code()}", lambda X, y, seed: fit_arms(X, y, recipe, seed=seed))
+
+
+def difference(values: Floats) -> str:
+    """The mean of per-task differences, with its standard error."""
+    return f"{values.mean():+.4f} +- {values.std(ddof=1) / np.sqrt(len(values)):.4f}"
+
+
+def _run(key: str, fit: Fit) -> dict[str, Result]:
+    figures = defaultdict(list)
+    for task in map(load_task, tqdm(TASKS, unit="task", leave=False, disable=None)):
+        for name, scores in task.held_out_scores(key, fit).items():
+            figures[name].append((task.auc(scores), task.brier(scores)))
+    return {name: Result(*np.transpose(rows)) for name, rows in figures.items()}
+
+
+@cache
+def _learning_code() -> str:
+    return "".join(map(file_hash, sorted(Path(inspect.getfile(fit_ensemble)).parent.rglob("*.py"))))

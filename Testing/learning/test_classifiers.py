@@ -70,6 +70,14 @@ def test_the_support_vector_machine_matches_libsvm_over_the_searched_range(cost,
             np.testing.assert_allclose(expit(ours), expit(exact), atol=max(1e-3, 2 * libsvm_error))
 
 
+def test_the_default_presets_looser_tolerance_barely_moves_the_mean_over_masks():
+    loose, tight = (
+        SupportVectorMachine(X, Y, TRAINING, PRESETS[preset].classifiers).fit(MASKS).decide(NEW, X)
+        for preset in ("robust", "paper")
+    )
+    np.testing.assert_allclose(loose.mean(axis=1), tight.mean(axis=1), atol=0.02)
+
+
 def test_logistic_regression_matches_scikit_learn(settings):
     for ours, x, y, new in each_fit(Logistic(X, Y, TRAINING, settings).fit(MASKS)):
         lasso = settings.logistic_lasso * np.linalg.norm(compute_sample_weight("balanced", y)) / 2
@@ -158,7 +166,7 @@ def test_small_batches_give_what_one_large_batch_does(name, monkeypatch):
 
 @pytest.mark.parametrize("name", LEARNERS)
 def test_memory_stays_far_below_a_distance_matrix_for_each_mask(name, monkeypatch):
-    monkeypatch.setattr(batch, "BATCH_ELEMENTS", 2**17)
+    monkeypatch.setattr(batch, "BATCH_ELEMENTS", 2**14)
     cases, y = gaussian_cases(300, 10, shift=0)
     masks = np.tile(MASKS, (5, 1))
     tracemalloc.start()

@@ -70,7 +70,7 @@ def test_a_stored_model_predicts_exactly_as_before(ensemble):
 
 
 def test_predicting_imports_no_training_library():
-    check = "import sys, mcmo.learning.ensemble; sys.exit(bool({'sklearn', 'scipy', 'joblib'} & set(sys.modules)))"
+    check = "import sys, mcmo.learning.ensemble; assert not {'sklearn', 'scipy', 'joblib'} & set(sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
 
 

@@ -50,7 +50,9 @@ def fit_baseline(name: str, X: Floats, y: Bools, groups: ArrayLike | None = None
 
 
 def _lasso(splits: Splits, seed: int) -> BaseEstimator:
-    model = LogisticRegression(l1_ratio=1, solver="liblinear", class_weight="balanced", random_state=seed)
+    model = LogisticRegression(
+        l1_ratio=1, solver="liblinear", class_weight="balanced", max_iter=1000, random_state=seed
+    )
     return GridSearchCV(model, {"C": np.logspace(-1.5, 1, 6)}, scoring=_fold_auc, cv=splits)
 
 

@@ -29,7 +29,8 @@ def calibrate(held_out: Floats, y: Bools, prior_cases: float = 0) -> tuple[Float
     """
     softening = 1 / (len(y) / 2 + 2)
     targets = np.where(y, 1 - softening, softening)
-    return fit_sigmoid(held_out, targets, equal_prior_weights(y, np.ones_like(y)), prior_cases)
+    slopes, intercepts = fit_sigmoid(held_out, targets, equal_prior_weights(y, np.ones_like(y)), prior_cases)
+    return slopes, np.where(slopes > 0, intercepts, 0)  # rounding must not tip a silent classifier's vote
 
 
 def fit_sigmoid(

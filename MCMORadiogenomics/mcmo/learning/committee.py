@@ -26,7 +26,7 @@ class _Calibrated:
 
 
 class Committee:
-    """Each classifier, and each setting of the support vector machine, is validated and fitted at most once."""
+    """Each classifier, and each setting of the support vector machine, is validated and fitted once."""
 
     def __init__(self, inner: InnerValidation, masks: dict[str, Bools], recipe: Recipe) -> None:
         self.inner, self.masks, self.recipe = inner, masks, recipe

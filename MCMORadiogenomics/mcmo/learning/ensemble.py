@@ -43,7 +43,7 @@ class Member:
 
 @dataclass(frozen=True)
 class Ensemble:
-    """Six classifiers and the solutions that fuse them. Classifiers are in the order of `CLASSIFIER_NAMES`."""
+    """Six classifiers, in the order of `CLASSIFIER_NAMES`, and the solutions that fuse them."""
 
     steps: tuple[Step, ...]
     cases: Floats

@@ -110,7 +110,7 @@ class MCMOClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """One less the fused score, and the fused score. These assume equal priors, whatever the prevalence."""
+        """One less the fused score, and the fused score. Both assume equal priors, not the prevalence."""
         check_is_fitted(self, "ensemble_")
         values = validate_data(
             self, self._in_fitted_order(X), dtype=float, ensure_all_finite=False, reset=False

@@ -68,8 +68,8 @@ def fit_arms(
 ) -> dict[str, Ensemble | SingleClassifier]:
     """The models that the paper compares, on one feature selection.
 
-    "mcmo" is `fit_ensemble`'s model, "imia" and "weighted" swap its optimiser and its fusion, and the rest are
-    its six classifiers.
+    "mcmo" is `fit_ensemble`'s model, "imia" and "weighted" swap its optimiser and its fusion, and the rest
+    are its six classifiers.
     """
     recipes = {
         "mcmo": recipe,

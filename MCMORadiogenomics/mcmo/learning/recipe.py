@@ -24,6 +24,7 @@ class Settings:
     svm_log2_gamma: tuple[int, int] = (-10, 0)
     svm_relative_gamma: bool = False
     """Whether the searched gamma is divided by the number of features in use."""
+    svm_tolerance: float = 1e-3
     logistic_ridge: float = 1.0
     logistic_lasso: float = 0.0
     """The L1 penalty, in standard errors of a useless feature's gradient."""
@@ -85,6 +86,7 @@ PRESETS = {
             svm_log2_cost=(0, 1),
             svm_log2_gamma=(-1, 0),
             svm_relative_gamma=True,
+            svm_tolerance=0.05,
             logistic_ridge=2.0,
             logistic_lasso=1.5,
             discriminant_shrinkage=0.2,

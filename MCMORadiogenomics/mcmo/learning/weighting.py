@@ -79,7 +79,7 @@ def _mean_solution(genes: Floats) -> Floats:
 
 
 def _offsets(scores: Floats, y: Bools) -> Floats:
-    """Under equal priors, a rule that calls a share s mutant has a sensitivity 2s - 1 above its specificity."""
+    """Under equal priors, calling a share s mutant puts sensitivity 2s - 1 above specificity."""
     order, weights = np.argsort(scores), equal_prior_weights(y, np.ones_like(y))
     shares_below = (np.cumsum(weights[order]) - weights[order] / 2) / len(y)
     ordered = scores[order].clip(1e-9, 1 - 1e-9)

@@ -12,12 +12,12 @@ from typing import Protocol
 
 import numpy as np
 
-from mcmo.base.arrays import Bools, Floats
+from mcmo.base.arrays import Bools, Floats, Ints
 from mcmo.learning.objectives import equal_prior_weights
 from mcmo.learning.recipe import Settings
 
-BATCH_ELEMENTS = 2**22
-"""The most numbers that one working array holds, unless a single mask needs more."""
+BATCH_ELEMENTS = 2**19
+"""How many numbers a working array should hold. More would bound memory less and miss the cache more."""
 
 
 class Model(Protocol):
@@ -54,14 +54,19 @@ def tiles(masks: Bools, X: Floats, cases: Floats) -> Iterator[tuple[slice, slice
             yield some, rows
 
 
-def squared_distances(X: Floats, cases: Floats, scales: Floats) -> Floats:
-    """Squared differences summed over the features, each times its scale: scales x rows of X x cases."""
-    features = X.shape[1]
+def feature_lists(masks: Bools, spare: int = 0) -> Ints:
+    """Each mask's features, padded with the index after the last to a common length plus ``spare``."""
+    features = masks.shape[1]
+    lists = np.sort(np.where(masks, np.arange(features), features), axis=1)[:, : masks.sum(axis=1).max()]
+    return np.column_stack([lists, np.full((len(masks), spare), features)])
+
+
+def squared_distances(X: Floats, cases: Floats, masks: Bools, factors: Floats | float = 1) -> Floats:
+    """Over each mask's features, times its factor: masks x rows of X x cases."""
     # |x|^2 + |c|^2 - 2 x.c as one product, so that the large result is written once.
-    left = np.ones((len(scales), len(X), features + 2))
-    np.multiply(X, -2 * scales[:, None, :], out=left[..., :features])
-    left[..., -1] = scales @ (X * X).T
-    right = np.ones((len(scales), features + 2, len(cases)))
-    right[:, :features] = cases.T
-    right[:, -2] = scales @ (cases * cases).T
-    return left @ right
+    lists = feature_lists(masks, spare=2)
+    left, right = (np.vstack([rows.T, np.zeros(len(rows))]).take(lists, axis=0) for rows in (X, cases))
+    left[:, -2], left[:, -1] = masks @ (X * X).T / -2, -0.5
+    right[:, -2], right[:, -1] = 1, masks @ (cases * cases).T
+    left *= -2 * np.reshape(factors, (-1, 1, 1))
+    return left.mT @ right

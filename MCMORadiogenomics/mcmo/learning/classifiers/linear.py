@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from mcmo.base.arrays import Bools, Floats
-from mcmo.learning.classifiers.batch import Learner, batches
+from mcmo.learning.classifiers.batch import Learner, batches, feature_lists
 
 TOLERANCE = 1e-3
 MAX_STEPS = 5000
@@ -86,11 +86,10 @@ class Discriminant(Learner):
         sphere = covariance.diagonal(axis1=1, axis2=2)[:, :features] @ masks.T / masks.sum(axis=1)
 
         # Each system holds only its mask's features, padded to a common size with the empty last one.
-        size = int(masks.sum(axis=1).max())
-        used = np.sort(np.where(masks, np.arange(features), features), axis=1)[:, :size]
+        used = feature_lists(masks)
         coefficients = np.zeros((sets, len(masks), features + 1))
         shrunk = (1 - shrinkage) * covariance.reshape(sets, -1)
-        for some in batches(len(masks), sets * size * size):
+        for some in batches(len(masks), sets * used.shape[1] ** 2):
             picks = used[some]
             systems = shrunk.take(picks[:, :, None] * (features + 1) + picks[:, None, :], axis=1)
             np.einsum("...ii->...i", systems)[...] += shrinkage * sphere[:, some, None] + 1e-12

@@ -25,7 +25,7 @@ class Neighbourhoods:
     def decide(self, X: Floats, cases: Floats) -> Floats:
         decisions = np.empty((len(self.ballots), len(self.masks), len(X)))
         for some, rows in tiles(self.masks, X, cases):
-            distances = squared_distances(X[rows], cases, self.masks[some].astype(float))
+            distances = squared_distances(X[rows], cases, self.masks[some])
             for index, (ballots, count) in enumerate(zip(self.ballots, self.counts, strict=True)):
                 voters = distances.take(np.flatnonzero(ballots), axis=-1)
                 voters.partition(count - 1)

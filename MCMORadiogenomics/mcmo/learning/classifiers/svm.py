@@ -8,8 +8,9 @@ import numpy as np
 from mcmo.base.arrays import Bools, Floats, Ints
 from mcmo.learning.classifiers.batch import Learner, batches, squared_distances, tiles
 
-TOLERANCE = 1e-3
 MAX_STEPS_PER_CASE = 200
+LARGER_BATCHES = 32
+"""Much of the solver's cost is per step, not per problem, so it takes this many batches at once."""
 NO_ROOM = 1e-10
 """A dual that only rounding keeps off its bound must not count as free: it would set the intercept."""
 
@@ -28,39 +29,46 @@ class Machines:
         decisions = np.empty((*self.intercepts.shape, len(X)))
         for some, rows in tiles(self.masks, X, cases):
             kernels = _kernels(X[rows], cases, self.masks[some], self.gammas[some])
-            decisions[:, some, rows] = (kernels @ self.duals[:, some].transpose(1, 2, 0)).transpose(2, 0, 1)
+            decisions[:, some, rows] = _products(self.duals[:, some], kernels.mT)
         return decisions + self.intercepts[..., None]
 
 
 class SupportVectorMachine(Learner):
     def fit(self, masks: Bools, costs: Floats | None = None, gammas: Floats | None = None) -> Machines:
-        """Each mask may have its own cost and gamma. The defaults are 1, and 1 over its number of features."""
+        """Each mask has its own cost and gamma: by default 1, and 1 over its number of features."""
         costs = np.ones(len(masks)) if costs is None else costs
         gammas = 1 / masks.sum(axis=1) if gammas is None else gammas
         sets, cases = self.weights.shape
         duals, intercepts = np.empty((sets, len(masks), cases)), np.empty((sets, len(masks)))
         ballots = (self.weights * self.signs)[:, None]
-        # The solver's cost is mostly per step, so it gains more from large batches than the kernels lose.
-        for some in batches(len(masks), cases * max(self.X.shape) // 4):
+        for some in batches(len(masks), cases * max(self.X.shape) // LARGER_BATCHES):
             kernels = _kernels(self.X, self.X, masks[some], gammas[some])
             cost = costs[some, None]
-            # With overlapping classes most duals end at their bound, which equal priors make a feasible start.
+            # Where classes overlap most duals end at their bound, which equal priors make a feasible start.
             start = ballots * np.minimum(cost, 1)
-            slopes = self.signs - (start.swapaxes(0, 1) @ kernels).swapaxes(0, 1)
-            duals[:, some], intercepts[:, some] = _solve(kernels, ballots * cost, start, slopes)
+            slopes = self.signs - _products(start, kernels)
+            duals[:, some], intercepts[:, some] = _solve(
+                kernels, ballots * cost, start, slopes, self.settings.svm_tolerance
+            )
         return Machines(masks, gammas, duals, intercepts)
 
 
 def _kernels(X: Floats, cases: Floats, masks: Bools, gammas: Floats) -> Floats:
-    exponents = squared_distances(X, cases, -gammas[:, None] * masks)
+    exponents = squared_distances(X, cases, masks, -gammas)
     return np.exp(exponents, out=exponents)
 
 
-def _solve(kernels: Floats, bounds: Floats, start: Floats, slopes: Floats) -> tuple[Floats, Floats]:
+def _products(duals: Floats, kernels: Floats) -> Floats:
+    return (duals.swapaxes(0, 1) @ kernels).swapaxes(0, 1)
+
+
+def _solve(
+    kernels: Floats, bounds: Floats, start: Floats, slopes: Floats, tolerance: float
+) -> tuple[Floats, Floats]:
     """The signed duals and intercepts of sets x masks problems, whose training sets share a mask's kernel.
 
     This is libsvm's pairwise step with second-order selection (Fan, Chen and Lin, JMLR 2005), on all
-    problems at once. Each dual lies between zero and its signed bound; ``slopes`` is the gradient at ``start``.
+    problems at once. A dual lies between zero and its signed bound. ``slopes`` is the gradient at the start.
     """
     sets, count, cases = bounds.shape
     kernel_rows = kernels.reshape(-1, cases)
@@ -70,7 +78,9 @@ def _solve(kernels: Floats, bounds: Floats, start: Floats, slopes: Floats) -> tu
     steps_left = MAX_STEPS_PER_CASE * cases
     while len(active):
         room = np.stack([high[active] - duals[active], duals[active] - low[active]])
-        done, midpoints, steps = _descend(kernel_rows, active % count * cases, slopes, room, steps_left)
+        done, midpoints, steps = _descend(
+            kernel_rows, active % count * cases, slopes, room, tolerance, steps_left
+        )
         steps_left -= steps
         duals[active], intercepts[active] = low[active] + room[1], midpoints
         active, slopes = active[~done], slopes[~done]
@@ -78,9 +88,9 @@ def _solve(kernels: Floats, bounds: Floats, start: Floats, slopes: Floats) -> tu
 
 
 def _descend(
-    kernel_rows: Floats, first_rows: Ints, slopes: Floats, room: Floats, max_steps: int
+    kernel_rows: Floats, first_rows: Ints, slopes: Floats, room: Floats, tolerance: float, max_steps: int
 ) -> tuple[Bools, Floats, int]:
-    """Step in place until a third of the problems are solved. ``room`` is each dual's, upward and downward."""
+    """Step in place until a third of the problems are solved. ``room`` is each dual's, up and down."""
     problems, cases = slopes.shape
     starts = np.arange(problems) * cases
     room_up, room_down = room.reshape(2, -1)
@@ -94,7 +104,7 @@ def _descend(
         top = rising.take(at_i)
         gaps = np.subtract(top[:, None], np.add(slopes, shut[1], out=rising), out=rising)
         widest = gaps.take(starts + gaps.argmax(axis=1))
-        moving = widest >= TOLERANCE
+        moving = widest >= tolerance
         if 3 * np.count_nonzero(moving) <= 2 * problems or steps >= max_steps:
             return ~moving | (steps >= max_steps), top - widest / 2, steps
 

@@ -82,7 +82,7 @@ class DecisionTree(Learner):
             sets = known.sets[parents].repeat(2)
             known.children[parents, splits] = len(known.sets) + np.arange(len(sets)).reshape(-1, 2)
             found = [
-                self._examine(members[some], sets[some]) for some in batches(len(sets), 16 * self.X.size)
+                self._examine(members[some], sets[some]) for some in batches(len(sets), self.X.size // 2)
             ]
             self._nodes = _Nodes(*map(np.concatenate, zip(known, *found, strict=True)))
         return np.where(options[..., None] > 0, self._nodes.children[nodes, options], nodes[..., None])

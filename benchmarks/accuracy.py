@@ -1,0 +1,46 @@
+"""The default preset against the usual baselines and the paper's preset, on sixteen radiomics tasks."""
+
+import numpy as np
+
+from benchmarks.harness import heading, show
+from benchmarks.tasks import DEVELOPMENT, FOLDS, ROUNDS, TASKS, difference, run_arms, run_baseline, run_recipe
+from mcmo.learning.baselines import BASELINE_NAMES
+from mcmo.learning.recipe import make_recipe
+
+PAPER = make_recipe("paper", population=20, generations=10)
+
+
+def main() -> None:
+    heading(f"Held-out AUC, {ROUNDS} x {FOLDS}-fold; paper at {PAPER.population} x {PAPER.generations}")
+    baselines = {name: run_baseline(name) for name in BASELINE_NAMES}
+    robust = run_arms(make_recipe())["mcmo"]
+    results = baselines | {"paper": run_recipe(PAPER), "robust": robust}
+
+    aucs = np.array([result.auc for result in results.values()])
+    rows = dict(zip(TASKS, aucs.T, strict=True)) | {
+        "Mean, development half": aucs[:, : len(DEVELOPMENT)].mean(axis=1),
+        "Mean, confirmation half": aucs[:, len(DEVELOPMENT) :].mean(axis=1),
+        "Mean": aucs.mean(axis=1),
+        "Mean calibrated Brier score": [result.brier.mean() for result in results.values()],
+    }
+    print(" " * 28, *(f"{name:>9}" for name in results))
+    for title, values in rows.items():
+        print(f"{title:<28}", *(f"{value:9.4f}" for value in values))
+
+    print()
+    best = max(baselines, key=lambda name: baselines[name].auc.mean())
+    lead = robust.auc - baselines[best].auc
+    show(
+        f"Mean AUC above the best baseline ({best})", lead.mean(), "", at_least=0.025, detail=difference(lead)
+    )
+    show("Least lead over it on any task", lead.min(), "", at_least=-0.05, detail=TASKS[lead.argmin()])
+    hindsight = robust.auc - np.max([result.auc for result in baselines.values()], axis=0)
+    show(
+        "Least lead over each task's own best baseline", hindsight.min(), "", detail=TASKS[hindsight.argmin()]
+    )
+    best_brier = min(result.brier.mean() for result in baselines.values())
+    show("Calibrated Brier score less the best baseline's", robust.brier.mean() - best_brier, "", at_most=0)
+
+
+if __name__ == "__main__":
+    main()
