@@ -18,6 +18,7 @@ from mcmo.features.extract import measure, measure_variants, region_for
 from mcmo.features.mesh import area_and_volume
 from mcmo.features.names import FEATURE_NAMES, TEXTURE
 from mcmo.features.resampling import resample
+from mcmo.imaging.contours import contour_variants
 from mcmo.imaging.load import load_region
 from support.phantom import as_image, ball, ct_values, phantom
 
@@ -223,3 +224,12 @@ def test_contour_variants_are_measured_unless_they_become_too_small():
     assert set(measured) - set(measure_variants(load_region(as_image(ct_values()), as_image(small)))) == {
         "shrunk"
     }
+
+
+@pytest.mark.parametrize("settings", [FeatureSettings(), FeatureSettings(8, pixel_spacing=2.5)])
+@pytest.mark.parametrize("first_column", [0, 12])
+def test_each_variant_measures_as_it_would_alone(settings, first_column):
+    image, mask = phantom()
+    region = load_region(image[first_column:, :, :], mask, margin_mm=np.inf)
+    alone = {name: measure(variant, settings) for name, variant in contour_variants(region).items()}
+    assert measure_variants(region, settings) == alone

@@ -19,6 +19,9 @@ from mcmo.imaging.pieces import check_measurable
 from mcmo.imaging.reading import naming
 from mcmo.imaging.region import Region
 
+_Geometries = dict[tuple[tuple[int, ...], bytes], dict[str, float]]
+"""The geometry features of each form already measured: shifting a contour changes none of them."""
+
 
 class Features(Mapping[str, float]):
     """Feature values by name. `notes` says what was assumed or changed on the way to them."""
@@ -77,7 +80,21 @@ def region_for(
 
 def measure(region: Region, settings: FeatureSettings | None = None) -> Features:
     """The features of a region. Their notes include the region's."""
+    return _measure(region, settings or FeatureSettings(), {})
+
+
+def measure_variants(region: Region, settings: FeatureSettings | None = None) -> dict[str, Features]:
+    """The features under each small change of the contour, leaving out any that becomes too small."""
     settings = settings or FeatureSettings()
+    measured = {}
+    geometries: _Geometries = {}
+    for name, variant in contour_variants(region.cropped(settings.margin_mm)).items():
+        with suppress(InputError):
+            measured[name] = _measure(variant, settings, geometries)
+    return measured
+
+
+def _measure(region: Region, settings: FeatureSettings, geometries: _Geometries) -> Features:
     if settings.pyradiomics_params is not None:
         return Features(pyradiomics_features(region, settings.pyradiomics_params), region.notes)
     resampled = resample(region, settings.slice_thickness, settings.pixel_spacing)
@@ -86,22 +103,12 @@ def measure(region: Region, settings: FeatureSettings | None = None) -> Features
     if not np.isfinite(values).all():
         raise InputError("The CT has NaN or infinite values right beside the tumour. Give the original CT.")
     texture, texture_notes = texture_features(values, resampled.mask, settings.bin_width)
-    groups = {
-        "geometry": size_features(region.mask[region.box], region.grid)
-        | mesh_features(resampled.mask, resampled.spacing),
-        "intensity": intensity_features(values),
-        "texture": texture,
-    }
-    named = {
-        f"{group}_{name}": value for group, features in groups.items() for name, value in features.items()
-    }
+    drawn = np.ascontiguousarray(region.mask[region.box])
+    form = drawn.shape, np.packbits(drawn).tobytes()
+    if form not in geometries:
+        geometries[form] = size_features(drawn, region.grid) | mesh_features(
+            resampled.mask, resampled.spacing
+        )
+    groups = {"geometry": geometries[form], "intensity": intensity_features(values), "texture": texture}
+    named = {f"{group}_{name}": value for group, part in groups.items() for name, value in part.items()}
     return Features(named, (*region.notes, *resampled.notes, *texture_notes))
-
-
-def measure_variants(region: Region, settings: FeatureSettings | None = None) -> dict[str, Features]:
-    """The features under each small change of the contour, leaving out any that becomes too small."""
-    measured = {}
-    for name, variant in contour_variants(region).items():
-        with suppress(InputError):
-            measured[name] = measure(variant, settings)
-    return measured

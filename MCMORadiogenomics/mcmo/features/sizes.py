@@ -64,7 +64,8 @@ def _diameter(points: Floats) -> Floats:
         lengths += squares[others]
         if lengths.size and (longest := lengths.max()) >= chord**2:
             chord = np.sqrt(longest) * (1 - 2 * _TIE)
-            pairs.append(np.argwhere(lengths >= chord**2) + np.array([first, low]))
+            rows, columns = np.divmod(np.flatnonzero(lengths >= chord**2), lengths.shape[1])
+            pairs.append(np.column_stack([first + rows, low + columns]))
     ends = points[np.concatenate(pairs)]
     vectors = ends[:, 1] - ends[:, 0]
     lengths = np.sqrt(_squares(vectors))

@@ -16,13 +16,11 @@ from mcmo.imaging.pieces import check_measurable, without_specks
 from mcmo.imaging.placement import check_header_kept, place
 from mcmo.imaging.reading import naming
 from mcmo.imaging.references import References
-from mcmo.imaging.region import ACQUISITION_FIELDS, ACQUISITION_PREFIX, Region
+from mcmo.imaging.region import ACQUISITION_FIELDS, ACQUISITION_PREFIX, Region, window_around
 from mcmo.imaging.segments import Mask, Segment, choose_segment
 from mcmo.imaging.volume import MODALITY, Volume, read_box
 
 Source = StrPath | sitk.Image | Volume
-
-_SPARE_VOXELS = 2  # beyond the margin, for a contour that grows or shifts
 
 
 def load_region(
@@ -59,7 +57,7 @@ def load_region(
             placed = without_specks(placed)
         check_measurable(placed.voxels)
     with naming(image_name):
-        window = _window(placed, lps, np.maximum(margin_mm, [context_mm, context_mm, 0]))
+        window = window_around(placed.grid, lps, np.maximum(margin_mm, [context_mm, context_mm, 0]))
         voxels = np.ascontiguousarray(ct.grid.array_to_lps(read_box(ct, ct.grid.box_of(window))))
         box = window.box_of(placed.grid)
         value_notes = check_values(voxels, voxels[box][placed.voxels], ct)
@@ -111,13 +109,6 @@ def _open(source: Source) -> Volume | Path:
         raise InputError("There is no such file or folder. Check the path.")
     path = Path(source)
     return volume_of_file(path) if is_itk_file(path) else path
-
-
-def _window(mask: Mask, ct: Grid, margin_mm: np.ndarray) -> Grid:
-    first = np.rint(ct.indices(mask.grid.origin))
-    margin = np.ceil(margin_mm / ct.spacing) + _SPARE_VOXELS
-    start = np.maximum(first - margin, 0)
-    return ct.window(start, np.minimum(first + mask.grid.size + margin, ct.size) - start)
 
 
 def _edge_notes(mask: Mask, ct: Grid) -> tuple[str, ...]:

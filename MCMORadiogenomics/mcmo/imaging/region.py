@@ -1,13 +1,13 @@
 """One tumour on its CT: what every reader ends in, and all that features are measured from."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import SimpleITK as sitk
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from mcmo.base.arrays import Bools
 from mcmo.imaging.grid import Box, Grid, occupied_box
@@ -15,6 +15,8 @@ from mcmo.imaging.grid import Box, Grid, occupied_box
 ACQUISITION_FIELDS = ("scanner", "kvp", "kernel", "pixel_size_mm", "slice_thickness_mm")
 ACQUISITION_PREFIX = "mcmo_"
 """Before each of those fields in an image's metadata."""
+
+_SPARE_VOXELS = 2  # beyond a margin, for a contour that grows or shifts
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,12 @@ class Region:
         assert box is not None, "a region is never empty"
         return box
 
+    def cropped(self, margin_mm: float) -> Self:
+        """A view with no more of the CT around the tumour than this."""
+        window = window_around(self.grid.crop(self.box), self.grid, margin_mm)
+        box = self.grid.box_of(window)
+        return replace(self, image=self.image[box], mask=self.mask[box], grid=window)
+
     def contour_hash(self) -> str:
         """A SHA-256 of the tumour's voxels and their place, whatever file or margin they came with."""
         tight = self.grid.crop(self.box)
@@ -57,3 +65,11 @@ class Region:
     def to_sitk(self) -> tuple[sitk.Image, sitk.Image]:
         """The image, and the mask as zeros and ones."""
         return self.grid.to_sitk(self.image), self.grid.to_sitk(self.mask)
+
+
+def window_around(tumour: Grid, ct: Grid, margin_mm: ArrayLike) -> Grid:
+    """A tumour's box and a margin, as far as the CT reaches."""
+    first = np.rint(ct.indices(tumour.origin))
+    margin = np.ceil(np.divide(margin_mm, ct.spacing)) + _SPARE_VOXELS
+    start = np.maximum(first - margin, 0)
+    return ct.window(start, np.minimum(first + tumour.size + margin, ct.size) - start)

@@ -81,4 +81,4 @@ def read_box(volume: Volume, box: Box) -> NDArray[Any]:
     parts = [
         slab[max(z.start - first, 0) : max(z.stop - first, 0), y, x].copy() for first, slab in volume.slabs(z)
     ]
-    return np.concatenate(parts)
+    return np.concatenate(parts) if len(parts) > 1 else parts[0]
