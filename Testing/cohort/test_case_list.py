@@ -108,6 +108,20 @@ def test_identity_paths_and_old_results_are_not_carried(tmp_path):
     assert "Patient Name, DOB, source" in cohort.notes[0]
 
 
+def test_names_in_a_patient_column_are_dropped_or_as_ids_pointed_out(tmp_path):
+    beside = cohort_of(tmp_path, 'case_id,Patient,image,mask\nP1,"Family, Given",a,b\n')
+    assert beside.cases[0].columns == {}
+    (note,) = cohort_of(tmp_path, "Patient,image,mask\nGiven Family,a,b\n").notes
+    assert "people's names" in note
+
+
+def test_paths_do_not_depend_on_the_working_folder(tmp_path, monkeypatch):
+    cohort_of(tmp_path, CLEAN)
+    monkeypatch.chdir(tmp_path)
+    assert find_cases("list.csv").cases[1].image == tmp_path / "ct/2.nii.gz"
+    assert cohort_of(tmp_path, CLEAN.replace("ct/2", "~/2")).cases[1].image == Path.home() / "2.nii.gz"
+
+
 @pytest.mark.parametrize(
     "column",
     [

@@ -9,6 +9,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from mcmo.base.errors import InputError
 from mcmo.cohort.extraction import extract_cohort
 from mcmo.cohort.table import read_feature_table
 from mcmo.features.extract import extract_features
@@ -38,6 +39,14 @@ def test_the_cohorts_labels_follow_the_tumours_with_noise(tmp_path):
     assert 0.8 < roc_auc_score(table.VHL, table.intensity_mean) < 0.99
     assert 0.7 < validated_auc(table, "PBRM1", list(table.filter(like="texture_"))) < 0.99
     assert 0.7 < roc_auc_score(table.BAP1, table.geometry_volume) < 0.99
+
+
+def test_a_users_cohort_list_is_not_overwritten(tmp_path):
+    path = write_cohort(tmp_path, cases=2)
+    assert write_cohort(tmp_path, cases=2) == path
+    path.write_text("case_id,image,mask\n")
+    with pytest.raises(InputError, match="not a synthetic cohort"):
+        write_cohort(tmp_path)
 
 
 def test_the_multicentre_study_holds_each_planted_signal(tmp_path):

@@ -23,7 +23,7 @@ from mcmo.cohort.columns import (
     column_key,
     id_columns,
 )
-from mcmo.cohort.identity import holds_paths, identifies_patients
+from mcmo.cohort.identity import holds_names, holds_paths, identifies_patients
 from mcmo.cohort.ids import is_summary, read_id
 from mcmo.cohort.numbers import decimal_mark
 from mcmo.cohort.readings import is_stability
@@ -67,6 +67,8 @@ def cases_in(frame: pd.DataFrame, path: StrPath) -> Cohort:
     notes = _shared_outline_notes(cases)
     if left := [name for name in private if name not in carried]:
         notes.append(f"These columns could identify patients, and stay out of all output: {listed(left)}.")
+    if holds_names(cell for case in cases for cell in (case.case_id, case.patient_id)):
+        notes.append("Some ids look like people's names, and ids appear in all output. Use study numbers.")
     return Cohort(cases, tuple(notes))
 
 
@@ -122,7 +124,8 @@ def _is_derived(name: str) -> bool:
 
 def _is_private(name: str, cells: Iterable[str]) -> bool:
     """A column with no name could hold anything."""
-    return name.startswith(UNNAMED) or identifies_patients(name) or holds_paths(name, cells)
+    people = bool(id_columns([name])) and holds_names(cells)
+    return name.startswith(UNNAMED) or people or identifies_patients(name) or holds_paths(name, cells)
 
 
 def _cases(frame: pd.DataFrame, path: Path, own: dict[str, str], carried: list[str]) -> Iterator[Case]:
@@ -148,12 +151,13 @@ def _cases(frame: pd.DataFrame, path: Path, own: dict[str, str], carried: list[s
 def _is_remark(case_id: str, cells: Iterable[str]) -> bool:
     """Whether a row with no files is a total or a footnote, and not a patient who lacks a scan."""
     a_sentence = len(case_id.split()) > 2 and sum(map(bool, cells)) == 1
-    return not case_id or is_summary(case_id) or a_sentence or case_id.startswith(("#", "*"))
+    return not case_id[:1].isalnum() or is_summary(case_id) or a_sentence
 
 
 def _file(cell: str, list_path: Path) -> Path:
     """Windows' "Copy as path" adds quotes, and its backslashes separate nothing elsewhere."""
-    return list_path.parent / os.path.expanduser(cell.strip('"').replace("\\", "/"))  # noqa: PTH111
+    text = cell.strip('"').replace("\\", "/")
+    return Path.home() / text[2:] if text.startswith("~/") else list_path.parent / text
 
 
 def _refuse_repeats(cases: Iterable[Case], path: StrPath) -> None:

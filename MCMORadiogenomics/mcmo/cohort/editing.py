@@ -91,7 +91,7 @@ def _with_case(list_path: StrPath, case: Case, replace: bool) -> pd.DataFrame:
     alike = [c for c in cases if fold(c.case_id) == fold(case.case_id)]
     twin = next((c for c in alike if c.key[1:] == case.key[1:]), None)
     if replace and alike:
-        row = _row_of(cases, alike[0].case_id, case.row or (twin and twin.row), list_path)
+        row = _row_of(cases, alike[0].case_id, case.row or (twin.row if twin else None), list_path)
     elif twin:
         raise InputError(f"{twin.title} is already in {list_path}. Choose another id, or replace that case.")
     else:

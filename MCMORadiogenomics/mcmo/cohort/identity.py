@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mcmo.cohort.cases import Case
+from mcmo.cohort.cells import is_missing
 from mcmo.cohort.columns import column_key, squash
 from mcmo.imaging.reading import naming, parsing
 
@@ -29,6 +30,7 @@ _PATH = re.compile(
     r"^(?:[A-Za-z]:[\\/]|\\\\|~?/\w+/|\.\.?[\\/])|\.(?:nii|gz|nrrd|nhdr|mh[ad]|dcm|zip)\"?$", re.I
 )
 _PATH_WORDS = frozenset({"path", "filepath", "file", "filename", "folder", "directory", "dir"})
+_PERSON = re.compile(r"[^\W\d_]{2,}(?:[ ,^'-]+[^\W\d_]{2,})*[ ,^]+[^\W\d_]{2,}")
 _NOBODY = re.compile(r"(anon(ymous|ymi[sz]ed)?|deidentified|unknown|none|removed)*")
 
 
@@ -37,6 +39,11 @@ def identifies_patients(column: str) -> bool:
     words, spelled = set(column_key(column).split("_")), squash(column)
     a_name = bool(words & {"name", "names"}) and not _NAMED_THINGS.search(spelled)
     return a_name or bool(words & _IDENTIFYING_WORDS or _IDENTIFYING.search(spelled))
+
+
+def holds_names(cells: Iterable[str]) -> bool:
+    """Whether a column of ids holds words such as "Family, Given", where a number would be expected."""
+    return any(_PERSON.fullmatch(cell) and not is_missing(cell) for cell in cells)
 
 
 def holds_paths(column: str, cells: Iterable[str]) -> bool:

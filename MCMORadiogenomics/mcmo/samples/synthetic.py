@@ -10,8 +10,10 @@ import SimpleITK as sitk
 from numpy.typing import ArrayLike
 
 from mcmo.base.arrays import Floats, Ints
+from mcmo.base.errors import InputError
 from mcmo.base.files import StrPath, atomic_path
 from mcmo.base.progress import Progress, track
+from mcmo.cohort.columns import SYNTHETIC
 from mcmo.samples.phantom import PHASES, Phantom, Scanner, Tumour
 
 LIST_NAME = "cohort.csv"
@@ -39,6 +41,7 @@ def write_cohort(
 
     VHL follows enhancement, PBRM1 an even texture, and BAP1 size and necrosis, each with noise.
     """
+    _refuse_real_cohort(folder)
     rng = np.random.default_rng([seed, 1])
     tumours = [Tumour.random(rng) for _ in range(cases)]
     enhancement, heterogeneity, aggression = _traits(tumours)
@@ -74,6 +77,7 @@ def write_multicentre_cohort(
     and ``scanner_only`` the scanner alone. Scanner B is noisier, sharper and brighter than scanner A.
     The first patients have a second reading of each phase, and the last four are excluded.
     """
+    _refuse_real_cohort(folder)
     rng = np.random.default_rng([seed, 2])
     tumours = [Tumour.random(rng) for _ in range(patients)]
     ids = [f"P{number:03}" for number in range(1, patients + 1)]
@@ -104,6 +108,14 @@ def write_multicentre_cohort(
             ]
     sheet = {"patient_id": ids, **_patient_columns(tumours, scanners == "Scanner B", rng)}
     return _write_list(folder, rows), _write_workbook(Path(folder, LABEL_SHEET_NAME), sheet)
+
+
+def _refuse_real_cohort(folder: StrPath) -> None:
+    path = Path(folder, LIST_NAME)
+    if path.is_file() and SYNTHETIC.encode() not in path.read_bytes():
+        raise InputError(
+            f"{path} is not a synthetic cohort, and would be overwritten. Choose another folder."
+        )
 
 
 def _patient_columns(tumours: list[Tumour], on_b: ArrayLike, rng: np.random.Generator) -> dict[str, list]:
@@ -154,7 +166,7 @@ def _save(image: sitk.Image, folder: StrPath, name: str) -> str:
 
 def _write_list(folder: StrPath, rows: Sequence[Mapping[str, object]]) -> Path:
     path = Path(folder, LIST_NAME)
-    marks = {"segment": "Tumour", "mcmo_synthetic": "yes"}
+    marks = {"segment": "Tumour", SYNTHETIC: "yes"}
     with atomic_path(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, [*rows[0], *marks])
         writer.writeheader()
