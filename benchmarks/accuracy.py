@@ -3,7 +3,7 @@
 import numpy as np
 
 from benchmarks.harness import heading, show
-from benchmarks.tasks import DEVELOPMENT, FOLDS, ROUNDS, TASKS, difference, run_arms, run_baseline, run_recipe
+from benchmarks.tasks import ASKED, DEVELOPMENT, FOLDS, ROUNDS, TASKS, difference, run_arms, run_baseline
 from mcmo.learning.baselines import BASELINE_NAMES
 from mcmo.learning.recipe import make_recipe
 
@@ -13,8 +13,9 @@ PAPER = make_recipe("paper", population=20, generations=10)
 def main() -> None:
     heading(f"Held-out AUC, {ROUNDS} x {FOLDS}-fold; paper at {PAPER.population} x {PAPER.generations}")
     baselines = {name: run_baseline(name) for name in BASELINE_NAMES}
-    robust = run_arms(make_recipe())["mcmo"]
-    results = baselines | {"paper": run_recipe(PAPER), "robust": robust}
+    presets = {"paper": run_arms(PAPER), "robust": run_arms(make_recipe())}
+    results = baselines | {name: arms["mcmo"] for name, arms in presets.items()}
+    robust = results["robust"]
 
     aucs = np.array([result.auc for result in results.values()])
     rows = dict(zip(TASKS, aucs.T, strict=True)) | {
@@ -40,6 +41,12 @@ def main() -> None:
     )
     best_brier = min(result.brier.mean() for result in baselines.values())
     show("Calibrated Brier score less the best baseline's", robust.brier.mean() - best_brier, "", at_most=0)
+
+    heading("Held-out sensitivity / specificity for the thresholds asked, mean over the tasks")
+    for preset, arms in presets.items():
+        for arm, thresholds in {"mcmo": "default", **ASKED}.items():
+            sensitivity, specificity = arms[arm].sensitivity.mean(), arms[arm].specificity.mean()
+            print(f"{preset:<8}{thresholds!s:<12}{sensitivity:.2f} / {specificity:.2f}")
 
 
 if __name__ == "__main__":

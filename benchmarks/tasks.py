@@ -28,6 +28,7 @@ from mcmo.validation.calibration import cross_calibrated
 from mcmo.validation.folds import Folds
 
 ROUNDS, FOLDS = 2, 5
+ASKED = {"sensitive": (0.9, 0.3), "specific": (0.3, 0.9)}
 CACHE = Path(os.environ.get("MCMO_BENCHMARK_CACHE", Path(tempfile.gettempdir()) / "mcmo-benchmarks"))
 
 # Tasks from one source share patients or a pipeline, so each source lies wholly in one half.
@@ -107,6 +108,8 @@ class Result(NamedTuple):
 
     auc: Floats
     brier: Floats
+    sensitivity: Floats
+    specificity: Floats
 
 
 def run_baseline(name: str) -> Result:
@@ -120,7 +123,13 @@ def run_recipe(recipe: Recipe) -> Result:
 
 
 def run_arms(recipe: Recipe) -> dict[str, Result]:
-    return _run(f"arms of {recipe!r}{_learning_code()}", lambda X, y, seed: fit_arms(X, y, recipe, seed=seed))
+    """The arms of `fit_arms`, and "mcmo" at each pair of `ASKED` thresholds."""
+
+    def fit(X: Floats, y: Bools, seed: int) -> dict[str, Any]:
+        arms: dict[str, Any] = fit_arms(X, y, recipe, seed=seed)
+        return arms | {name: arms["mcmo"].with_thresholds(*pair) for name, pair in ASKED.items()}
+
+    return _run(f"{ASKED}{recipe!r}{_learning_code()}", fit)
 
 
 def difference(values: Floats) -> str:
@@ -132,7 +141,8 @@ def _run(key: str, fit: Fit) -> dict[str, Result]:
     figures = defaultdict(list)
     for task in map(load_task, tqdm(TASKS, unit="task", leave=False, disable=None)):
         for name, scores in task.held_out_scores(key, fit).items():
-            figures[name].append((task.auc(scores), task.brier(scores)))
+            rates = (scores[:, task.y] > 0.5).mean(), (scores[:, ~task.y] <= 0.5).mean()
+            figures[name].append((task.auc(scores), task.brier(scores), *rates))
     return {name: Result(*np.transpose(rows)) for name, rows in figures.items()}
 
 

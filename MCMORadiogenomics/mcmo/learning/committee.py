@@ -1,6 +1,7 @@
 """The six classifiers on their selected features: their held-out votes, and their final fits."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -8,14 +9,16 @@ from mcmo.base.arrays import Bools, Floats, Ints
 from mcmo.learning.calibration import calibrate, evidence, sigmoid
 from mcmo.learning.classifiers.batch import Model
 from mcmo.learning.classifiers.svm import SupportVectorMachine
-from mcmo.learning.ensemble import Member
+from mcmo.learning.ensemble import Member, StoredModel
 from mcmo.learning.recipe import Recipe
 from mcmo.learning.selection import LEARNERS, InnerValidation
 
 Setting = tuple[int, int]
 """The support vector machine's cost and gamma, as powers of two."""
 
-UNTUNED = tuple(name for name in LEARNERS if name != "svm")
+Key = str | Setting
+
+UNTUNED: list[Key] = [name for name in LEARNERS if name != "svm"]
 
 
 @dataclass(frozen=True)
@@ -30,10 +33,10 @@ class Committee:
 
     def __init__(self, inner: InnerValidation, masks: dict[str, Bools], recipe: Recipe) -> None:
         self.inner, self.masks, self.recipe = inner, masks, recipe
-        self._calibrated: dict[str | Setting, _Calibrated] = {}
-        self._members: dict[str | Setting, Member] = {}
+        self._calibrated: dict[Key, _Calibrated] = {}
+        self._members: dict[Key, Member] = {}
         held_out = [evidence(inner.held_out(self._fit(name, inner.training))) for name in UNTUNED]
-        self._calibrate(list(UNTUNED), np.stack(held_out))
+        self._calibrate(UNTUNED, np.stack(held_out))
 
     def held_out_votes(self, settings: Ints) -> Floats:
         """Settings x cases x classifiers."""
@@ -42,7 +45,7 @@ class Committee:
             decisions = self.inner.held_out(self._fit_machines(new, self.inner.training))
             self._calibrate(list(new), evidence(decisions.reshape(len(new), -1, len(self.inner.y))))
         votes = np.array(
-            [[self._calibrated[key].votes for key in (setting, *UNTUNED)] for setting in distinct]
+            [[self._calibrated[key].votes for key in [setting, *UNTUNED]] for setting in distinct]
         )
         # Arithmetic across classifiers is far faster when they are the slowest axis in memory.
         return np.moveaxis(votes.swapaxes(0, 1).take(which, axis=1), 0, -1)
@@ -51,27 +54,29 @@ class Committee:
         """The classifiers fitted on every training case, and the six that each setting uses."""
         distinct, which = _distinct(settings)
         untuned = np.tile(np.arange(len(UNTUNED)), (len(settings), 1))
-        return tuple(map(self._member, (*UNTUNED, *distinct))), np.column_stack(
+        return tuple(map(self._member, [*UNTUNED, *distinct])), np.column_stack(
             [len(UNTUNED) + which, untuned]
         )
 
-    def _member(self, key: str | Setting) -> Member:
+    def _member(self, key: Key) -> Member:
         if key not in self._members:
             everyone = np.ones((1, len(self.inner.y)), dtype=bool)
-            model = self._fit(key, everyone) if isinstance(key, str) else self._fit_machines([key], everyone)
+            model = cast(StoredModel, self._fit(key, everyone))
             self._members[key] = Member(model, self._calibrated[key].slope, self._calibrated[key].intercept)
         return self._members[key]
 
-    def _calibrate(self, keys: list[str | Setting], held_out: Floats) -> None:
+    def _calibrate(self, keys: list[Key], held_out: Floats) -> None:
         slopes, intercepts = calibrate(held_out, self.inner.y, self.recipe.slope_prior)
         for key, row, slope, intercept in zip(
             keys, held_out, slopes.tolist(), intercepts.tolist(), strict=True
         ):
             self._calibrated[key] = _Calibrated(sigmoid(slope * row + intercept), slope, intercept)
 
-    def _fit(self, name: str, training: Bools) -> Model:
-        return LEARNERS[name](self.inner.X, self.inner.y, training, self.recipe.classifiers).fit(
-            self.masks[name]
+    def _fit(self, key: Key, training: Bools) -> Model:
+        if not isinstance(key, str):
+            return self._fit_machines([key], training)
+        return LEARNERS[key](self.inner.X, self.inner.y, training, self.recipe.classifiers).fit(
+            self.masks[key]
         )
 
     def _fit_machines(self, settings: list[Setting], training: Bools) -> Model:

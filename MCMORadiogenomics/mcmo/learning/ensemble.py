@@ -27,12 +27,14 @@ CLASSIFIER_NAMES = {
     "bayes": "Naive Bayes",
 }
 
+StoredModel = Machines | Linear | Trees | Neighbourhoods | Gaussians
+
 
 @dataclass(frozen=True)
 class Member:
     """One classifier, fitted on each of its feature masks, and its calibration."""
 
-    model: Machines | Linear | Trees | Neighbourhoods | Gaussians
+    model: StoredModel
     slope: float
     intercept: float
 

@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from mcmo.base.arrays import Floats
 from mcmo.base.errors import InputError
 from mcmo.base.progress import Progress
+from mcmo.learning.ensemble import Ensemble
 from mcmo.learning.fit import fit_ensemble
 from mcmo.learning.preprocessing import Select
 from mcmo.learning.recipe import Recipe, make_recipe
@@ -46,6 +47,9 @@ class MCMOClassifier(ClassifierMixin, BaseEstimator):
     classes_ : the two labels, sorted. The second is the positive class.
     ensemble_ : the fitted `mcmo.learning.ensemble.Ensemble`, with its weights, features and Pareto set.
     """
+
+    classes_: NDArray[Any]
+    ensemble_: Ensemble
 
     def __init__(
         self,

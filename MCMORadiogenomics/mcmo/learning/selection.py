@@ -15,7 +15,7 @@ from mcmo.learning.classifiers.tree import DecisionTree
 from mcmo.learning.immune import STRATEGIES, search
 from mcmo.learning.recipe import Recipe
 
-BEST_CHANCE, HALVING_RANK = 0.8, 12
+BEST_CHANCE, HALVING_RANK = 0.8, 25
 """How often a favoured mask holds the best screened feature, and the rank at which that chance has halved."""
 
 LEARNERS: dict[str, type[Learner]] = {

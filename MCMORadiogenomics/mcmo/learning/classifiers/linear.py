@@ -68,7 +68,7 @@ class Logistic(Learner):
     def _hessian(self) -> tuple[Floats, Floats]:
         """The loss's Hessian where it is steepest, and its largest eigenvalue, for each training set."""
         hessian = (self.weights[:, None, :] * self._design.T) @ self._design / 4
-        return hessian, np.linalg.eigvalsh(hessian)[:, -1:]
+        return hessian, np.linalg.eigvalsh(hessian)[:, -1:].astype(float)
 
     def _loss_curvature(self, free: Floats) -> Floats:
         """An upper bound for each mask: its Hessian's Frobenius norm, or that of all the features."""
