@@ -44,6 +44,8 @@ class Choices:
 
     # The feature table, and its labels.
     table: str = ""
+    extractedTable: str = ""
+    """The table last made from the cohort. It goes out of date when the cohort's list changes."""
     tableParams: str = ""
     labelFiles: tuple[str, ...] = ()
     sequenced: str = ""

@@ -19,7 +19,7 @@ from mcmo.base.errors import InputError
 TITLE = "MCMO Radiogenomics"
 RADIOMICS_EXTENSION = "SlicerRadiomics"
 RADIOMICS_PACKAGE = "pyradiomics-bhklab>=3.1.4"
-FETCH_PACKAGE = "idc-index>=0.9"
+FETCH_PACKAGE = "idc-index>=0.13"
 REQUIREMENTS = Path(__file__).parents[1] / "Resources" / "requirements.txt"
 
 # Slicer ships these, and other modules rely on its versions.

@@ -8,7 +8,7 @@ import slicer
 from slicer.ScriptedLoadableModule import ScriptedLoadableModuleTest
 
 import mcmo
-from MCMORadiogenomicsLib.dependencies import Need, ensure
+from MCMORadiogenomicsLib.dependencies import Need, ensure, isInstalled
 from MCMORadiogenomicsLib.logic import MCMORadiogenomicsLogic
 
 
@@ -17,6 +17,8 @@ class MCMORadiogenomicsTest(ScriptedLoadableModuleTest):
         slicer.mrmlScene.Clear()
 
     def test_segmentTrainAndPredict(self) -> None:
+        if slicer.app.testingEnabled() and not isInstalled(Need.STUDY):
+            self.skipTest("Slicer installs nothing under --testing. Press Try the demonstration once first.")
         ensure(Need.STUDY)
         from mcmo.samples.synthetic import write_cohort
 

@@ -1,11 +1,10 @@
 """The state that the panels share: the choices, the chosen nodes and model, and the running jobs."""
 
-import os
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import qt
 import slicer
@@ -17,48 +16,10 @@ from MCMORadiogenomicsLib import choices as stored
 from MCMORadiogenomicsLib.choices import SEGMENTATION, VOLUME, Choices
 from MCMORadiogenomicsLib.jobs.job import Job, Outcome
 from MCMORadiogenomicsLib.logic import MCMORadiogenomicsLogic
+from MCMORadiogenomicsLib.paths import FileCache
 from MCMORadiogenomicsLib.scene.segments import likelyTumour, segmentNames
 
-T = TypeVar("T")
-
 _NEWER_SCENE = "This scene was saved by a newer release of the extension, so its choices were not restored."
-
-
-def fileStamp(path: str) -> Hashable:
-    """Changes whenever the file does."""
-    try:
-        status = Path(path).stat()
-    except (OSError, ValueError):
-        return path
-    return path, status.st_mtime_ns, status.st_size
-
-
-def isFile(path: StrPath) -> bool:
-    """Unlike Path's methods, this and `isFolder` never raise, whatever the user has typed."""
-    return os.path.isfile(path)  # noqa: PTH113
-
-
-def isFolder(path: StrPath) -> bool:
-    return os.path.isdir(path)  # noqa: PTH112
-
-
-class FileCache(Generic[T]):
-    """The content of the file last asked for, or the reason why it was refused."""
-
-    def __init__(self, read: Callable[[str], T]) -> None:
-        self._read = read
-        self._stamp: Hashable = None
-        self._content: T | None = None
-        self.problem = ""
-
-    def get(self, path: str) -> T | None:
-        if (stamp := fileStamp(path)) != self._stamp:
-            self._stamp, self._content, self.problem = stamp, None, ""
-            try:
-                self._content = self._read(path) if path else None
-            except mcmo.InputError as error:
-                self.problem = str(error)
-        return self._content
 
 
 class Session(slicer.util.VTKObservationMixin):
@@ -117,6 +78,10 @@ class Session(slicer.util.VTKObservationMixin):
     def choose(self, **changes: Any) -> None:
         self.sceneProblem = ""
         stored.writeChoices(self._node, replace(self.choices, **changes))
+
+    def setCohort(self, cohort: StrPath, table: StrPath = "") -> None:
+        """With its own table or none, so that the last cohort's is never trained by mistake."""
+        self.choose(cohort=str(cohort), table=str(table), extractedTable=str(table))
 
     def setVolume(self, node: slicer.vtkMRMLScalarVolumeNode | None) -> None:
         if node is not self.volume:

@@ -57,7 +57,8 @@ def test_predict_shows_the_command_lines_numbers_for_the_tumour_and_not_the_kidn
         assert f"{record['gene']}: probability {probability} (base rate {base_rate})" in predicted.text
         assert all(reason in predicted.text for reason in record["reasons"])
         assert scores[header.index(record["gene"])] == f"{record['score']:.3f}"
-    assert "Validation: AUC" in predicted.text
+    for gene in mcmo.load_model(trained.model).genes.values():
+        assert f"AUC {gene.validation.metrics['auc']}" in predicted.text
     assert predicted.text.count(wording.DEMONSTRATION) == 2, "once for the model, and once on the result"
     assert feature_table()[1] == pytest.approx(dict(mcmo.extract_features(kidney.image, kidney.mask)))
 
@@ -190,6 +191,7 @@ def test_a_model_that_cannot_be_used_says_why(screen, kidney, trained, tmp_path)
     screen.widget.enter()
     screen.settle()
     assert "predicts from tables only" in screen.text
+    assert "'Measured with' under Cohort" in screen.text, "in place of the command line's option"
     screen.type("Model", "x" * 5000)
     assert screen.why_disabled("Predict")
 

@@ -2,6 +2,7 @@
 
 import json
 import tracemalloc
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,6 +11,8 @@ import slicer
 import vtk
 
 import mcmo
+from mcmo.cohort.editing import read_entries
+from mcmo.imaging.load import load_region
 
 SPACING = np.array([0.8, 0.8, 2.0])
 SHAPE = (40, 90, 90)
@@ -277,3 +280,17 @@ def test_the_sample_in_sample_data_is_the_engines_synthetic_case(host, logic):
     volume, segmentation = source.customDownloader(source)
     expected = mcmo.extract_features(*synthetic_case(), "Tumour")
     assert dict(logic.extractFeatures(volume, segmentation)) == pytest.approx(dict(expected))
+
+
+def test_a_ct_from_the_dicom_database_keeps_its_scanner_in_the_cohort(logic, kidney, tmp_path, monkeypatch):
+    series = kidney.image.with_name("dicom")
+    files = {"1.2.3": str(min(series.iterdir()))}
+    monkeypatch.setattr(
+        slicer, "dicomDatabase", SimpleNamespace(isOpen=True, fileForInstance=files.get), raising=False
+    )
+    kidney.volume.SetAttribute("DICOM.instanceUIDs", "1.2.3")
+    logic.addToCohort(*kidney.nodes, "Mass", tmp_path / "cohort.csv", "first")
+    (case,) = read_entries(tmp_path / "cohort.csv")
+    acquisition = load_region(case.image, case.mask).acquisition
+    assert acquisition["scanner"]
+    assert acquisition == load_region(series, kidney.mask).acquisition

@@ -46,9 +46,9 @@ def test_from_a_segment_through_a_cohort_to_a_model_with_the_command_lines_numbe
     (folder / "images" / "synthetic-002.nii.gz").unlink()
     cohort = screen.section("Cohort")
     cohort.browse("Cases", folder / "cohort.csv")
-    cohort.type("Current case", "--jobs=0")
+    cohort.type("New case", "--jobs=0")
     cohort.choose("VHL", "Mutant")
-    cohort.click("Add to cohort")
+    cohort.click("Add the current case")
     assert cohort.tables()[0][-1] == ["--jobs=0", "Mutant", "", "", ""]
 
     cohort.click("Extract features...", table := folder / "measured.csv")
@@ -87,6 +87,10 @@ def test_from_a_segment_through_a_cohort_to_a_model_with_the_command_lines_numbe
         list(pareto.sensitivity[chosen]),
     ]
 
+    cohort.select_row(0)
+    cohort.click("Exclude...", "motion")
+    assert "Extract the features again" in train.why_disabled("Train..."), "or the excluded case would train"
+
     screen.click("Predict")
     (record,) = json.loads(
         run_mcmo("predict", tmp_path / "shell.json", kidney.image, kidney.mask, "--json").out
@@ -98,14 +102,14 @@ def test_a_row_is_added_reopened_replaced_and_excluded(screen, host, kidney, log
     cohort = screen.section("Cohort")
     cohort.click("New list...", tmp_path)
     assert "Add a case" in cohort.why_disabled("Extract features...")
-    assert "Type an id" in cohort.why_disabled("Add to cohort")
+    assert "Type an id" in cohort.why_disabled("Add the current case")
     kidney.segmentation.GetSegmentation().GetNthSegment(1).SetName("SURNAME mass")
-    cohort.type("Current case", "007")
+    cohort.type("New case", "007")
     cohort.choose("BAP1", "Wild type")
-    cohort.click("Add to cohort")
-    assert (cohort.value("Current case"), cohort.value("BAP1")) == ("", "Unknown")
-    cohort.type("Current case", "007")
-    cohort.click("Add to cohort")
+    cohort.click("Add the current case")
+    assert (cohort.value("New case"), cohort.value("BAP1")) == ("", "Unknown")
+    cohort.type("New case", "007")
+    cohort.click("Add the current case")
     assert "007 is already in" in cohort.text
     assert not any(b"SURNAME" in file.read_bytes() for file in tmp_path.rglob("*.*"))
 
@@ -123,7 +127,7 @@ def test_a_row_is_added_reopened_replaced_and_excluded(screen, host, kidney, log
     screen.choose("CT", "Synthetic")
     screen.choose("Segmentation", "Synthetic")
     cohort.choose("VHL", "Mutant")
-    cohort.click("Replace")
+    cohort.click("Replace...")
     assert "VHL becomes mutant" in host.user.questions[-1]
     (case,) = read_entries(tmp_path / "cohort.csv")
     assert (case.columns["VHL"], case.columns["BAP1"]) == ("1", "0")
@@ -251,3 +255,19 @@ def test_a_study_with_phases_readers_scanners_and_clinical_data(screen, host, ki
     evidence.click("Test on another cohort...", tmp_path / "external.html")
     assert "training" in screen.section("Validation").text
     assert not (tmp_path / "external.html").exists()
+
+
+def test_a_list_with_phases_and_patients_asks_for_them(screen, logic, tmp_path):
+    nodes = logic.loadSample()
+    cohort = screen.section("Cohort")
+    cohort.click("New list...", tmp_path)
+    assert "Phase:" not in cohort.text
+    logic.addToCohort(
+        *nodes, None, tmp_path / "cohort.csv", "first", {"patient_id": "P1", "phase": "arterial"}
+    )
+    for title, text in {"New case": "second", "Patient id": "P1", "Phase": "late"}.items():
+        cohort.type(title, text)
+    assert "Reader:" not in cohort.text
+    cohort.click("Add the current case")
+    cases = read_entries(tmp_path / "cohort.csv")
+    assert [(case.patient_id, case.phase) for case in cases] == [("P1", "arterial"), ("P1", "late")]

@@ -30,8 +30,16 @@ class Scene:
             self.application_logic.SetModuleLogic(name, logic)
         self.logics["Colors"].AddDefaultColorNodes()
         self.scene.AddNode(slicer.vtkMRMLLayoutNode())
-        for name in ("Red", "Green", "Yellow"):
-            for node in (slicer.vtkMRMLSliceNode(), slicer.vtkMRMLSliceCompositeNode()):
+        slicer.vtkMRMLSliceNode.AddDefaultSliceOrientationPresets(self.scene)
+        for name, orientation in (("Red", "Axial"), ("Green", "Coronal"), ("Yellow", "Sagittal")):
+            view, layers = (
+                self.scene.CreateNodeByClass("vtkMRMLSliceNode"),
+                slicer.vtkMRMLSliceCompositeNode(),
+            )
+            view.UnRegister(None)
+            view.SetDefaultOrientation(orientation)
+            view.SetOrientation(orientation)
+            for node in (view, layers):
                 node.SetLayoutName(name)
                 self.scene.AddNode(node)
 

@@ -3,7 +3,7 @@
 import html
 import re
 
-from PyQt5 import QtCore, QtGui, QtWidgets
+from PyQt5 import QtCore, QtWidgets
 
 from host.pythonqt import unwrap
 from host.widgets import ctkCollapsibleButton
@@ -121,14 +121,16 @@ class Screen:
         assert all(label.textFormat() == QtCore.Qt.PlainText for label in labels), "A label would show HTML"
         return "\n".join(label.text() for label in labels)
 
-    def picture(self) -> QtGui.QPixmap:
-        """This part of the panel, as tall as it needs to be."""
+    def picture(self):
+        """This part of the panel, as tall as it needs to be, as PNG bytes."""
         panel = unwrap(self.widget.parent)
         for _ in range(2):
             self.redraw()
             panel.resize(panel.width(), panel.heightForWidth(panel.width()))
         self.redraw()
-        return self.root.grab()
+        png = QtCore.QBuffer()
+        self.root.grab().save(png, "PNG")
+        return bytes(png.data())
 
     def _press(self, button, picks, wait):
         self.host.user.picks += picks

@@ -12,6 +12,9 @@ import tempfile
 import threading
 import time
 from contextlib import suppress
+from pathlib import Path
+
+from mcmo.base.files import remove_drafts
 
 GRACE_SECONDS = 3
 CRASHED = 70
@@ -28,6 +31,8 @@ def main(arguments: list[str]) -> int:
         threading.Thread(target=_stopWhenInputCloses, args=(child,), daemon=True).start()
         status = child.wait()
         _endWorkers(child.pid)
+    if status:
+        _removeDrafts(arguments, child.pid)
     return status if status >= 0 else CRASHED
 
 
@@ -49,6 +54,14 @@ def _endWorkers(group: int) -> None:
                 os.killpg(group, signal.SIGTERM)
                 time.sleep(0.025)
             os.killpg(group, signal.SIGKILL)
+
+
+def _removeDrafts(arguments: list[str], processId: int) -> None:
+    """A process that is killed outright leaves the file that it was writing beside that file's place."""
+    for argument in arguments:
+        path = Path(argument.partition("=")[2] if argument.startswith("--") else argument)
+        with suppress(OSError):
+            remove_drafts(path if path.is_dir() else path.parent, processId)
 
 
 if __name__ == "__main__":

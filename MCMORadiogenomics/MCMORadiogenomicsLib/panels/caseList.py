@@ -3,31 +3,27 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import qt
 import slicer
 
-from mcmo.cohort.columns import DEFAULT_GENES, PHASE
+from mcmo.cohort.columns import DEFAULT_GENES
 from MCMORadiogenomicsLib.dependencies import Need, isInstalled
 from MCMORadiogenomicsLib.panels import dialogs
 from MCMORadiogenomicsLib.panels.controls import (
     Notice,
     Table,
     column,
-    comboBox,
     label,
     row,
-    setItems,
     setText,
 )
 from MCMORadiogenomicsLib.panels.demonstration import demonstrationFolder
-from MCMORadiogenomicsLib.panels.form import Form
+from MCMORadiogenomicsLib.panels.newCase import STATUSES, NewCaseForm
 from MCMORadiogenomicsLib.panels.status import Status
-from MCMORadiogenomicsLib.session import FileCache, Session, isFolder
+from MCMORadiogenomicsLib.paths import FileCache, isFolder
+from MCMORadiogenomicsLib.session import Session
 
 if TYPE_CHECKING:
     from mcmo.cohort.cases import Case
-
-_STATUSES = {"": "Unknown", "1": "Mutant", "0": "Wild type"}
 
 
 def _readEntries(path: str) -> "tuple[Case, ...]":
@@ -47,25 +43,16 @@ class CaseList:
         self._table.widget.connect("itemSelectionChanged()", session.changed)
         self._open = status.button("Open", "Show this case's CT and outline in the views.", self._onOpen)
         self._replace = status.button(
-            "Replace", "Put the current CT and segment in this row.", self._onReplace
+            "Replace...", "Put the current CT and segment in this row.", self._onReplace
         )
         self._exclude = status.button(
             "Exclude", "Leave this case out with a reason, or take it back in.", self._onExclude
         )
         self._rowButtons = row(self._open.widget, self._replace.widget, self._exclude.widget)
 
-        self._form = Form(session)
-        self._caseId, self._phase = qt.QLineEdit(), qt.QLineEdit()
-        self._caseId.placeholderText = "Study id, not a name"
-        self._caseId.connect("textEdited(QString)", session.changed)
-        self._form.addRow("Current case", self._caseId, "Label files are joined by this id.")
-        self._form.addRow(
-            "Phase", self._phase, "The contrast phase of this scan, as the list's other rows name it."
-        )
-        self._genes = {gene: comboBox() for gene in DEFAULT_GENES}
-        self._form.addRow("Mutations", row(*(column(label(gene), box) for gene, box in self._genes.items())))
+        self._form = NewCaseForm(session)
         self._add = status.button(
-            "Add to cohort", "Save a crop of the CT, the segment and a row.", self._onAdd
+            "Add the current case", "Save a crop of the CT, the segment and a row.", self._onAdd
         )
         self._adding = column(self._form.widget, self._add.widget)
         self.widget = column(
@@ -76,7 +63,6 @@ class CaseList:
             self._adding,
             status.widget,
         )
-        self.clearForm()
         session.onChange(self._show)
 
     @property
@@ -84,9 +70,7 @@ class CaseList:
         return self._isList() and not self._cases
 
     def clearForm(self) -> None:
-        self._caseId.text = ""
-        for box in self._genes.values():
-            setItems(box, _STATUSES, "")
+        self._form.clear()
 
     def _isList(self) -> bool:
         cohort = self._session.choices.cohort
@@ -102,6 +86,7 @@ class CaseList:
         if cases is not self._cases:
             self._cases = cases
             self._table.show(_rows(cases))
+            self._form.askAsIn(cases)
         self.widget.visible = self._isList()
         self._problem.show(self._lists.problem)
         excluded = sum(bool(case.exclude_reason) for case in cases)
@@ -109,7 +94,6 @@ class CaseList:
         setText(self._count, "" if self._lists.problem else count)
         self._rowButtons.visible = bool(cases)
         self._adding.visible = not self._lists.problem
-        self._form.showRow(self._phase, any(case.phase for case in cases))
 
         selected = self._selected()
         noRow = "" if selected else "Select a row first."
@@ -121,13 +105,7 @@ class CaseList:
         self._exclude.disableBecause(session.whyBusy() or noRow)
         self._exclude.widget.text = "Include" if selected and selected.exclude_reason else "Exclude..."
         self._add.disableBecause(
-            locked or session.whyNoCase() or ("" if self._caseId.text.strip() else "Type an id first.")
-        )
-
-    def _columns(self) -> dict[str, str]:
-        columns = {gene: box.itemData(box.currentIndex) or "" for gene, box in self._genes.items()}
-        return columns | (
-            {PHASE: self._phase.text.strip()} if any(case.phase for case in self._cases) else {}
+            locked or session.whyNoCase() or ("" if self._form.caseId else "Type an id first.")
         )
 
     def _save(self, caseId: str, columns: dict[str, str], **replacing: Any) -> None:
@@ -136,17 +114,17 @@ class CaseList:
             tumour = session.volume, session.segmentation, session.segmentId
             session.logic.addToCohort(*tumour, session.choices.cohort, caseId, columns, **replacing)
         self.clearForm()
-        self._status.report(f"Saved {caseId}. Extract the features again before training.")
+        self._status.report(f"Saved {caseId}.")
 
     def _onAdd(self) -> None:
-        self._save(self._caseId.text.strip(), self._columns())
+        self._save(self._form.caseId, self._form.mutations() | self._form.details())
 
     def _onReplace(self) -> None:
         case, volume = self._selected(), self._session.volume
         assert case is not None
         assert volume is not None
-        known = {name: value for name, value in self._columns().items() if value and name != PHASE}
-        changes = "".join(f" {gene} becomes {_STATUSES[value].lower()}." for gene, value in known.items())
+        known = {gene: value for gene, value in self._form.mutations().items() if value}
+        changes = "".join(f" {gene} becomes {STATUSES[value].lower()}." for gene, value in known.items())
         if dialogs.confirm(
             f"Replace the CT and outline of {case.title} with those of {volume.GetName()}?{changes}"
         ):
@@ -181,6 +159,6 @@ def _rows(cases: "tuple[Case, ...]") -> list[list[str]]:
     for case in cases:
         cells = (case.columns.get(gene, "") for gene in genes)
         rows.append(
-            [case.title, *(_STATUSES.get(cell, cell) if cell else "" for cell in cells), case.exclude_reason]
+            [case.title, *(STATUSES.get(cell, cell) if cell else "" for cell in cells), case.exclude_reason]
         )
     return rows

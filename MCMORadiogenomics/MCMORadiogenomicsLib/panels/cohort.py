@@ -13,15 +13,17 @@ from MCMORadiogenomicsLib.panels.caseList import CaseList
 from MCMORadiogenomicsLib.panels.controls import row, section
 from MCMORadiogenomicsLib.panels.download import Download
 from MCMORadiogenomicsLib.panels.form import Form
-from MCMORadiogenomicsLib.panels.labels import Labels
+from MCMORadiogenomicsLib.panels.labels import LabelsView
 from MCMORadiogenomicsLib.panels.status import Status
-from MCMORadiogenomicsLib.session import Session, isFile, isFolder
+from MCMORadiogenomicsLib.paths import isFile, isFolder
+from MCMORadiogenomicsLib.session import Session
+from MCMORadiogenomicsLib.tableCheck import TableCheck
 
 _MOST_FAILURES = 5
 
 
 class CohortPanel:
-    def __init__(self, session: Session, labels: Labels) -> None:
+    def __init__(self, session: Session, check: TableCheck) -> None:
         self._session = session
         self._status = status = Status(session)
         form = Form(session)
@@ -53,7 +55,7 @@ class CohortPanel:
             settings,
             row(self._extract.widget, self._sheet.widget),
             status.widget,
-            labels.widget,
+            LabelsView(session, check).widget,
             collapsed=True,
         )
         session.onChange(self._show)
@@ -96,7 +98,7 @@ class CohortPanel:
     def _adopt(self, cohort: str | Path | None) -> None:
         if cohort:
             ensure(Need.STUDY)
-            self._session.choose(cohort=str(cohort))
+            self._session.setCohort(cohort)
 
     def _pickList(self) -> None:
         self._adopt(dialogs.pickFile("Open a cohort list", self._session.choices.cohort, dialogs.SHEETS))
@@ -119,14 +121,13 @@ class CohortPanel:
                 dialogs.unusedName(table.with_name(f"{cohort.name}-cases.csv")) if isFolder(cohort) else None
             )
             command = commands.extract(self._session.choices, table, found)
-            self._status.run("the extraction", command, partial(self._onExtracted, table, found))
+            self._status.run("the extraction", command, partial(self._onExtracted, cohort, table, found))
 
-    def _onExtracted(self, table: Path, foundCases: Path | None, outcome: Outcome) -> None:
-        self._session.choose(table=str(table))
+    def _onExtracted(self, cohort: Path, table: Path, foundCases: Path | None, outcome: Outcome) -> None:
+        self._session.setCohort(foundCases or cohort, table)
         result, problem = outcome.result, ""
         sentences = [f"Saved {table.name}. Cases measured: {result['measured']}."]
         if foundCases:
-            self._session.choose(cohort=str(foundCases))
             sentences.append(f"The folder's cases are now listed in {foundCases.name}, to open or exclude.")
         if failures := result["failures"]:
             listed = [f"{failure['case_id']}: {failure['reason']}" for failure in failures[:_MOST_FAILURES]]

@@ -2,9 +2,12 @@
 
 import html
 from collections.abc import Callable, Sequence
+from itertools import zip_longest
 
 import ctk
 import qt
+
+from MCMORadiogenomicsLib.panels.optionNames import withControlNames
 
 
 def setToolTip(widget: qt.QWidget, text: str) -> None:
@@ -88,7 +91,7 @@ class Button:
     def disableBecause(self, reason: str) -> None:
         """No reason enables it."""
         self.widget.enabled = not reason
-        setToolTip(self.widget, reason or self._purpose)
+        setToolTip(self.widget, withControlNames(reason) or self._purpose)
 
 
 class Notice:
@@ -96,7 +99,7 @@ class Notice:
 
     def __init__(self) -> None:
         sign = qt.QLabel()
-        sign.setPixmap(sign.style().standardIcon(qt.QStyle.SP_MessageBoxWarning).pixmap(16, 16))
+        sign.setPixmap(sign.style().standardIcon(qt.QStyle.SP_MessageBoxWarning).pixmap(qt.QSize(16, 16)))
         sign.setFixedWidth(18)
         sign.setAlignment(qt.Qt.AlignTop)
         self._label = label()
@@ -104,7 +107,7 @@ class Notice:
         self.show("")
 
     def show(self, text: str) -> None:
-        self._label.text = text
+        self._label.text = withControlNames(text)
         self.widget.visible = bool(text)
 
 
@@ -128,7 +131,7 @@ class Table:
         """The first row is the header."""
         if rows == self._rows:
             return
-        self._rows = rows
+        before, self._rows = self._rows, rows
         table = self.widget
         table.visible = len(rows) > 1
         if len(rows) < 2:
@@ -137,9 +140,9 @@ class Table:
         header, *body = rows
         table.columnCount, table.rowCount = len(header), len(body)
         table.setHorizontalHeaderLabels(list(header))
-        for rowIndex, cells in enumerate(body):
-            for columnIndex, text in enumerate(cells):
-                table.setItem(rowIndex, columnIndex, qt.QTableWidgetItem(text))
+        for index, (cells, old) in enumerate(zip_longest(body, before[1 : len(rows)])):
+            for columnIndex, text in enumerate(cells if cells != old else ()):
+                table.setItem(index, columnIndex, qt.QTableWidgetItem(text))
         scrolls = len(header) > self._mostColumns
         columns = table.horizontalHeader()
         columns.setSectionResizeMode(qt.QHeaderView.Interactive)

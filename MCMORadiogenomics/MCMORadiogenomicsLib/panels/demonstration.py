@@ -48,7 +48,7 @@ class Demonstration:
         session, folder = self._session, demonstrationFolder()
         session.choose(model=str(folder / "model.json"))
         if not (session.choices.cohort or session.choices.table):
-            session.choose(cohort=str(folder / "cohort.csv"), table=str(folder / "features.csv"))
+            session.setCohort(folder / "cohort.csv", folder / "features.csv")
         if self._showsSample():
             self._onReady()
 

@@ -56,6 +56,6 @@ class Download:
         )
         if not outcome.result["cases"]:
             raise InputError(problem or " ".join(outcome.result["notes"]))
-        self._session.choose(cohort=outcome.result["cohort_list"])
+        self._session.setCohort(outcome.result["cohort_list"])
         advice = "Extract the features, then add a mutation file from cBioPortal or the GDC under Labels."
         self._status.report(f"Patients downloaded: {outcome.result['cases']}. {advice}", problem)

@@ -1,6 +1,5 @@
 """Labelled controls, each bound to one field of the choices."""
 
-import os
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -8,15 +7,10 @@ import qt
 
 from MCMORadiogenomicsLib.panels import dialogs
 from MCMORadiogenomicsLib.panels.controls import comboBox, label, row, setItems, setToolTip
+from MCMORadiogenomicsLib.paths import typedPath
 from MCMORadiogenomicsLib.session import Session
 
 _LABEL_CHARACTERS = 14
-
-
-def typedPath(text: str) -> str:
-    """An absolute path, so that none can pass for an option. Windows copies paths with quotes."""
-    text = text.strip().strip('"')
-    return os.path.abspath(os.path.expanduser(text)) if text else ""  # noqa: PTH100, PTH111 (these never raise)
 
 
 class Form:

@@ -1,19 +1,18 @@
-"""The feature table and its label files, and how they match, checked in the background."""
+"""The feature table and its label files, and how they match."""
 
-from collections.abc import Hashable
 from functools import partial
 from pathlib import Path
 
 from MCMORadiogenomicsLib.choices import Choices
-from MCMORadiogenomicsLib.dependencies import Need, ensure, isInstalled
-from MCMORadiogenomicsLib.jobs import commands
-from MCMORadiogenomicsLib.jobs.job import Job, Outcome
+from MCMORadiogenomicsLib.dependencies import Need, ensure
 from MCMORadiogenomicsLib.jobs.offer import Offer
 from MCMORadiogenomicsLib.panels import dialogs
 from MCMORadiogenomicsLib.panels.controls import Notice, Table, column, label, row, setText
 from MCMORadiogenomicsLib.panels.form import Form
+from MCMORadiogenomicsLib.panels.optionNames import withControlNames
 from MCMORadiogenomicsLib.panels.status import Status
-from MCMORadiogenomicsLib.session import Session, fileStamp, isFile
+from MCMORadiogenomicsLib.session import Session
+from MCMORadiogenomicsLib.tableCheck import TableCheck
 
 _COUNTS = {"matched": "Matched", "mutant": "Mutant", "wild_type": "Wild type", "missing": "Missing"}
 _MOST_IDS = 8
@@ -23,13 +22,9 @@ _NO_SETTINGS = (
 )
 
 
-class Labels:
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self.offer: Offer | None = None
-        self._checked: Hashable = None
-        self._job: Job | None = None
-        self._refusal = ""
+class LabelsView:
+    def __init__(self, session: Session, check: TableCheck) -> None:
+        self._session, self._check = session, check
         self._status = status = Status(session)
         self._form = form = Form(session)
         form.path(
@@ -62,24 +57,6 @@ class Labels:
         )
         session.onChange(self._show)
 
-    @property
-    def checking(self) -> bool:
-        return self._job is not None and self._job.outcome is None
-
-    def choices(self) -> Choices:
-        return self.offer.applicable(self._session.choices) if self.offer else self._session.choices
-
-    def whyNotReady(self) -> str:
-        if not self._session.choices.table:
-            return "Extract a cohort's features, or choose a feature table, under Cohort first."
-        if self.checking:
-            return "The table and its labels are being checked."
-        if self.offer is None:
-            return self._refusal
-        if self.offer.summary["needs_phase"]:
-            return "Some patients have several contrast phases. Choose the phase under Train."
-        return self.offer.summary["problem"] or ""
-
     def _pickTable(self) -> None:
         if path := dialogs.pickFile("Open a feature table", self._session.choices.table, dialogs.SHEETS):
             ensure(Need.STUDY)
@@ -91,60 +68,33 @@ class Labels:
         self._session.choose(labelFiles=tuple(dict.fromkeys((*choices.labelFiles, *picked))))
 
     def _show(self) -> None:
-        choices = self._session.choices
-        self._checkIfChanged(choices)
+        choices, check = self._session.choices, self._check
         self._files.text = "\n".join(Path(file).name for file in choices.labelFiles) or "The table's own"
         self._form.showRow(self._filesRow, bool(choices.table or choices.labelFiles))
         self._clear.widget.visible = bool(choices.labelFiles)
         for control in (self._genes, self._sequenced):
             self._form.showRow(control, bool(choices.labelFiles))
-        self._form.showRow(self._params, self.offer is not None and not self.offer.summary["settings"])
-        self._problem.show(self.whyNotReady() if choices.table and not self.checking else "")
-        offer = None if self.checking else self.offer
-        setText(self._summary, "Checking the table..." if self.checking else _summary(offer) if offer else "")
-        self._counts.show(_countRows(offer, self.choices().genes or ()) if offer else [])
-        setText(self._notes, "\n".join(_notes(offer, choices)) if offer else "")
-
-    def _checkIfChanged(self, choices: Choices) -> None:
-        command = commands.check(choices)
-        files = (choices.table, choices.sequenced, *choices.labelFiles)
-        state = (*command, *map(fileStamp, files), bool(choices.table) and isInstalled(Need.STUDY))
-        if state == self._checked:
-            return
-        self._checked = state
-        if self._job:
-            self._job.cancel()
-        self._job = None
-        if not isFile(choices.table):
-            self.offer, self._refusal = None, "There is no such feature table. Choose it again."
-        elif not isInstalled(Need.STUDY):
-            self.offer, self._refusal = (
-                None,
-                "Reading a table needs more software. Choose it with the ... button.",
-            )
-        else:
-            self._job = self._session.startJob(command, partial(self._onChecked, state))
-
-    def _onChecked(self, state: Hashable, outcome: Outcome) -> None:
-        if state == self._checked and not outcome.cancelled:
-            self.offer, self._refusal = Offer(outcome.result) if outcome.result else None, outcome.error
-            if outcome.error:
-                self._session.choose(
-                    phase=""
-                )  # it may be another table's, and has no control without an offer
-            self._session.changed()
+        self._form.showRow(self._params, check.offer is not None and not check.offer.summary["settings"])
+        self._problem.show(check.whyNotReady() if choices.table and not check.running else "")
+        offer = None if check.running else check.offer
+        setText(self._summary, "Checking the table..." if check.running else _summary(offer) if offer else "")
+        self._counts.show(_countRows(offer, check.choices().genes or ()) if offer else [])
+        notes = _notes(offer, choices) if offer else []
+        setText(self._notes, "\n".join(f"\N{BULLET} {withControlNames(note)}" for note in notes))
 
 
 def _summary(offer: Offer) -> str:
     summary = offer.summary
-    sentences = [f"{summary['cases']} cases with {summary['features']} features."]
+    sentences = [f"Cases: {summary['cases']}. Features: {summary['features']}."]
+    if summary["settings"]:
+        sentences.append(summary["settings"])
     if summary["test_cases"]:
-        sentences.append(f"{summary['test_cases']} are held out as your test set.")
+        sentences.append(f"Held out as your test set: {summary['test_cases']}.")
     if summary["left_out"]:
         sentences.append(
             f"Rows left out: {'; '.join(f'{why} ({n})' for why, n in summary['left_out'].items())}."
         )
-    return " ".join(sentences)
+    return "\n".join(sentences)
 
 
 def _countRows(offer: Offer, ticked: tuple[str, ...]) -> list[list[str]]:

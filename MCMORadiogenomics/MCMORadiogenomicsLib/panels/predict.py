@@ -40,6 +40,7 @@ class PredictPanel:
         self._session = session
         self._shown: Shown | None = None
         self._measured: Hashable = None
+        self._lastTumour: Hashable = None
         self._status = status = Status(session)
         form = Form(session)
         form.filePath(
@@ -102,6 +103,9 @@ class PredictPanel:
 
     def _show(self) -> None:
         session, shown = self._session, self._shown
+        if self._tumour() != self._lastTumour:
+            self._lastTumour = self._tumour()
+            self._status.report()  # it spoke of another segment
         setText(self._description, session.model.describe() if session.model else "")
         self._modelProblem.show(self._modelLimit())
         self._predict.disableBecause(self._whyNoPrediction())

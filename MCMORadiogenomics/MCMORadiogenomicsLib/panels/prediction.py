@@ -22,7 +22,11 @@ class GeneCard:
         self._headline.text = f"{gene}: probability {wording.probability_phrase(prediction)}"
         why = (*prediction.reasons, wording.predictive_value_sentence(prediction, validation))
         self._call.text = " ".join([f"{wording.call_phrase(prediction)}.", *why]).strip()
-        self._validation.text = f"Validation: {wording.validation_sentence(validation)}"
+        # Otherwise the first reason has just said so.
+        setText(
+            self._validation,
+            f"Validation: {wording.validation_sentence(validation)}" * validation.beats_chance,
+        )
 
 
 class PredictionView:

@@ -5,12 +5,12 @@ import slicer
 from MCMORadiogenomicsLib.logic import MCMORadiogenomicsLogic
 from MCMORadiogenomicsLib.panels.case import CasePanel
 from MCMORadiogenomicsLib.panels.cohort import CohortPanel
-from MCMORadiogenomicsLib.panels.labels import Labels
 from MCMORadiogenomicsLib.panels.predict import PredictPanel
 from MCMORadiogenomicsLib.panels.study import StudyControls
 from MCMORadiogenomicsLib.panels.train import TrainPanel
 from MCMORadiogenomicsLib.panels.validation import ValidationPanel
 from MCMORadiogenomicsLib.session import Session
+from MCMORadiogenomicsLib.tableCheck import TableCheck
 
 
 class SidePanel:
@@ -18,10 +18,10 @@ class SidePanel:
         self.session = session = Session(logic)
         self._case = CasePanel(session)
         self._predict = PredictPanel(session)
-        self.labels = Labels(session)
-        self._cohort = CohortPanel(session, self.labels)
-        train = TrainPanel(session, self.labels, self._onTrained)
-        self._validation = ValidationPanel(session, StudyControls(session, self.labels).widget)
+        check = TableCheck(session)
+        self._cohort = CohortPanel(session, check)
+        train = TrainPanel(session, check, self._onTrained)
+        self._validation = ValidationPanel(session, StudyControls(session, check).widget)
         self.sections = [
             part.widget for part in (self._case, self._predict, self._cohort, train, self._validation)
         ]

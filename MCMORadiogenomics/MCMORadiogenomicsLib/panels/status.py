@@ -10,6 +10,7 @@ import qt
 from mcmo.base.errors import InputError
 from MCMORadiogenomicsLib.jobs.job import Job, Outcome
 from MCMORadiogenomicsLib.panels.controls import Button, Notice, column, label, row, setText
+from MCMORadiogenomicsLib.panels.optionNames import withControlNames
 from MCMORadiogenomicsLib.session import Session
 
 logger = logging.getLogger(__name__)
@@ -38,7 +39,7 @@ class Status:
         self._session = session
         self._job: Job | None = None
         self._stage = ""
-        self._stageStart = 0.0
+        self._firstStep = (0.0, 0)
         self._stageLabel = label()
         self._bar = qt.QProgressBar()
         self._cancel = Button(
@@ -67,7 +68,7 @@ class Status:
         self._session.changed()
 
     def report(self, message: str = "", problem: str = "") -> None:
-        setText(self._message, message)
+        setText(self._message, withControlNames(message))
         self._problem.show(problem)
         self.widget.visible = bool(message or problem or self._job)
 
@@ -81,9 +82,12 @@ class Status:
             self._progress.visible = self.widget.visible = True
 
     def _onProgress(self, stage: str, done: int, total: int) -> None:
-        if stage != self._stage or done == 0:
-            self._stage, self._stageStart = stage, time.monotonic()
-        left = timeLeft(time.monotonic() - self._stageStart, done, total)
+        since, doneBefore = self._firstStep
+        if stage != self._stage or not 0 < doneBefore <= done:
+            # The pace is timed from the first finished step, as workers are slow to start.
+            since, doneBefore = self._firstStep = time.monotonic(), done
+            self._stage = stage
+        left = timeLeft(time.monotonic() - since, done - doneBefore, total - doneBefore)
         self._stageLabel.text = f"{stage}: {left}" if left else f"{stage}\N{HORIZONTAL ELLIPSIS}"
         self._bar.setRange(0, total if done < total else 0)  # an empty range keeps the bar moving
         self._bar.setValue(done)

@@ -10,16 +10,17 @@ from MCMORadiogenomicsLib.jobs.job import Outcome
 from MCMORadiogenomicsLib.panels import dialogs
 from MCMORadiogenomicsLib.panels.controls import column, section
 from MCMORadiogenomicsLib.panels.form import Form
-from MCMORadiogenomicsLib.panels.labels import Labels
 from MCMORadiogenomicsLib.panels.status import Status, verdicts
+from MCMORadiogenomicsLib.paths import isNewer
 from MCMORadiogenomicsLib.session import Session
+from MCMORadiogenomicsLib.tableCheck import TableCheck
 
 _MOST_PERMUTATIONS = 100_000
 
 
 class StudyControls:
-    def __init__(self, session: Session, labels: Labels) -> None:
-        self._session, self._labels = session, labels
+    def __init__(self, session: Session, check: TableCheck) -> None:
+        self._session, self._check = session, check
         self._status = status = Status(session)
         self._open = status.button(
             "Open study report", "The verdict, figures and methods for a paper.", self._onOpen
@@ -73,10 +74,10 @@ class StudyControls:
         )
         self._open.disableBecause(whyNot or ("" if self._reportIsCurrent() else session.whyBusy()))
         self._extend.disableBecause(whyNot or session.whyBusy() or nothing)
-        self._external.disableBecause(session.whyBusy() or self._labels.whyNotReady())
+        self._external.disableBecause(session.whyBusy() or self._check.whyNotReady())
 
     def _reportIsCurrent(self) -> bool:
-        return self._report.exists() and self._report.stat().st_mtime >= self._record.stat().st_mtime
+        return isNewer(self._report, than=self._record)
 
     def _onOpen(self) -> None:
         if self._reportIsCurrent():
@@ -90,7 +91,7 @@ class StudyControls:
         )
 
     def _onExternal(self) -> None:
-        choices = self._labels.choices()
+        choices = self._check.choices()
         if report := dialogs.pickOutput(
             "Save the report", dialogs.unusedName(commands.companion(choices.table, "external"))
         ):

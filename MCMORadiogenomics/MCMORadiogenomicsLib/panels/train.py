@@ -14,16 +14,16 @@ from MCMORadiogenomicsLib.jobs.job import Outcome
 from MCMORadiogenomicsLib.panels import dialogs
 from MCMORadiogenomicsLib.panels.controls import section
 from MCMORadiogenomicsLib.panels.form import Form
-from MCMORadiogenomicsLib.panels.labels import Labels
 from MCMORadiogenomicsLib.panels.status import Status, verdicts
 from MCMORadiogenomicsLib.session import Session
+from MCMORadiogenomicsLib.tableCheck import TableCheck
 
 _PRESETS = {"robust": "Robust (recommended)", "paper": "As published (slower)"}
 
 
 class TrainPanel:
-    def __init__(self, session: Session, labels: Labels, onTrained: Callable[[], None]) -> None:
-        self._session, self._labels, self._onTrained = session, labels, onTrained
+    def __init__(self, session: Session, check: TableCheck, onTrained: Callable[[], None]) -> None:
+        self._session, self._check, self._onTrained = session, check, onTrained
         self._status = Status(session)
         self._train = self._status.button("Train...", "Validate, then fit and save a model.", self._onTrain)
         self._studyForm = Form(session)
@@ -37,13 +37,13 @@ class TrainPanel:
         session.onChange(self._show)
 
     def _mainForm(self) -> qt.QWidget:
-        form, labels = Form(self._session), self._labels
+        form, check = Form(self._session), self._check
         form.checkList(
             "Predict",
             "genes",
             "Each ticked gene, or other yes-or-no column, gets a model of its own in one file.",
-            lambda: list(labels.offer.labels) if labels.offer else [],
-            lambda: labels.choices().genes or (),
+            lambda: list(check.offer.labels) if check.offer else [],
+            lambda: check.choices().genes or (),
         )
         form.choice("Phase", "phase", "The contrast phase to train on. The model remembers it.", self._phases)
         tip = "Robust averages many solutions, which suits small cohorts. The published method picks one."
@@ -53,13 +53,13 @@ class TrainPanel:
         return form.widget
 
     def _addStudyOptions(self, form: Form) -> qt.QWidget:
-        labels = self._labels
+        check = self._check
         form.checkList(
             "Combine with",
             "clinical",
             "Clinical variables. The report says whether imaging adds to them, and Predict asks for them.",
-            lambda: labels.offer.clinicalColumns(labels.choices().genes or ()) if labels.offer else [],
-            lambda: labels.choices().clinical,
+            lambda: check.offer.clinicalColumns(check.choices().genes or ()) if check.offer else [],
+            lambda: check.choices().clinical,
         )
         tip = "Validate on whole sites or scanners that training has not seen."
         form.choice("Hold out by", "group", tip, partial(self._groups, "Patient"))
@@ -67,7 +67,7 @@ class TrainPanel:
         form.choice("Harmonise by", "harmonize", tip, partial(self._groups, "Do not harmonise"))
         tip = "Also report the results within each group of these columns."
         form.checkList(
-            "Subgroups", "by", tip, lambda: list(self._offered("group_columns")), lambda: labels.choices().by
+            "Subgroups", "by", tip, lambda: list(self._offered("group_columns")), lambda: check.choices().by
         )
         tip = "Drop features that agree less than this between readings of one tumour. 0.75 is usual."
         return form.number("Least ICC", "minIcc", tip, 1, step=0.05, zero="Keep every feature")
@@ -91,7 +91,7 @@ class TrainPanel:
         return form.widget
 
     def _offered(self, name: str) -> dict[str, Any]:
-        return self._labels.offer.summary[name] if self._labels.offer else {}
+        return self._check.offer.summary[name] if self._check.offer else {}
 
     def _phases(self) -> dict[str, str]:
         phases = {name: f"{name} ({patients} patients)" for name, patients in self._offered("phases").items()}
@@ -105,21 +105,21 @@ class TrainPanel:
         }
 
     def _show(self) -> None:
-        labels = self._labels
-        hasRepeats = labels.offer is not None and labels.offer.hasRepeats
+        check = self._check
+        hasRepeats = check.offer is not None and check.offer.hasRepeats
         self._studyForm.showRow(self._minIcc, hasRepeats)
         self._studyOptions.visible = bool(
             hasRepeats or self._offered("clinical_columns") or self._offered("group_columns")
         )
-        noGenes = "" if labels.choices().genes else "Tick at least one gene that has enough labelled cases."
-        self._train.disableBecause(self._session.whyBusy() or labels.whyNotReady() or noGenes)
+        noGenes = "" if check.choices().genes else "Tick at least one gene that has enough labelled cases."
+        self._train.disableBecause(self._session.whyBusy() or check.whyNotReady() or noGenes)
 
     def _onTrain(self) -> None:
         ensure(Need.STUDY)
-        choices = self._labels.choices()
-        if path := dialogs.pickOutput(
-            "Save the model", dialogs.unusedName(Path(choices.table).parent / "model.json")
-        ):
+        choices = self._check.choices()
+        table = Path(choices.table)
+        suggestion = table.with_name(f"{table.name.split('.')[0].removesuffix('-features')}-model.json")
+        if path := dialogs.pickOutput("Save the model", dialogs.unusedName(suggestion)):
             self._status.run("training", commands.train(choices, path), partial(self._onFinished, path))
 
     def _onFinished(self, path: Path, outcome: Outcome) -> None:

@@ -9,7 +9,7 @@ import mcmo
 from mcmo.model import wording
 from mcmo.validation.result import Validation
 from MCMORadiogenomicsLib.panels import dialogs
-from MCMORadiogenomicsLib.panels.controls import Notice, Table, column, label, row, section, setText
+from MCMORadiogenomicsLib.panels.controls import Notice, Table, column, label, row, section
 from MCMORadiogenomicsLib.panels.form import Form
 from MCMORadiogenomicsLib.panels.status import Status
 from MCMORadiogenomicsLib.scene import outputs
@@ -95,7 +95,7 @@ class ValidationPanel:
         if model is None:
             self._summary.text = _NO_MODEL
             return
-        self._summary.text = f"{model.name}, on cases that were held out from its training."
+        self._summary.text = f"{model.name}: results on cases held out from training."
         for box, value in zip((self._sensitivity, self._specificity), self._ownThresholds(), strict=True):
             box.blockSignals(True)
             box.setValue(value)
@@ -119,7 +119,8 @@ class ValidationPanel:
                 gene.validation.metrics[m].mean for m in ("sensitivity", "specificity")
             )
             lines.append(f"{name}: sensitivity {sensitivity:.2f}, specificity {specificity:.2f}")
-        setText(self._preview, "\n".join(lines))
+        lines.append("Figures that you have chosen the thresholds by are a little optimistic.")
+        self._preview.text = "\n".join(lines)
 
     def _saveWithThresholds(self) -> None:
         original = Path(self._session.choices.model)

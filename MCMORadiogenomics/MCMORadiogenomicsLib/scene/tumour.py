@@ -19,6 +19,7 @@ from mcmo.imaging.reading import naming
 from mcmo.imaging.region import Region
 from mcmo.imaging.segments import Segment, choose_segment
 from mcmo.imaging.volume import Volume
+from MCMORadiogenomicsLib.scene.dicom import dicomFacts
 from MCMORadiogenomicsLib.scene.segments import segmentNames
 from MCMORadiogenomicsLib.scene.voxels import (
     Voxels,
@@ -81,7 +82,9 @@ def _read(
         elif toFrame:
             mask = resampleMask(mask, toFrame, windowAround(mask.grid, toFrame, scan.grid, 0))
     name = segmentNames(segmentationNode)[segmentId]
-    return scan.asVolume(modality=_modality(volumeNode)), mask.asVolume(segment_name=name), notes
+    with naming(volumeNode.GetName()):
+        image = replace(scan.asVolume(), metadata=dicomFacts(volumeNode))
+    return image, mask.asVolume(name), notes
 
 
 def _scan(volumeNode: slicer.vtkMRMLScalarVolumeNode) -> Voxels:
@@ -194,12 +197,3 @@ def _between(
 
 def _hasVoxels(image: vtk.vtkImageData | None) -> bool:
     return bool(image and image.GetNumberOfPoints() and image.GetPointData().GetScalars())
-
-
-def _modality(volumeNode: slicer.vtkMRMLScalarVolumeNode) -> str:
-    """Known only for a volume that the DICOM module loaded."""
-    scene = volumeNode.GetScene()
-    hierarchy = scene.GetFirstNodeByClass("vtkMRMLSubjectHierarchyNode") if scene else None
-    item = hierarchy.GetItemByDataNode(volumeNode) if hierarchy else 0
-    name = slicer.vtkMRMLSubjectHierarchyConstants.GetDICOMSeriesModalityAttributeName()
-    return hierarchy.GetItemAttribute(item, name) if hierarchy and item else ""

@@ -32,8 +32,10 @@ class Voxels:
         grid = lattice.window(image.GetExtent()[::2], image.GetDimensions())
         return cls(vtk_to_numpy(image.GetPointData().GetScalars()).reshape(grid.shape), grid)
 
-    def asVolume(self, **facts: str) -> Volume:
-        return volume_of_array(self.array, self.grid.spacing, self.grid.origin, self.grid.direction, **facts)
+    def asVolume(self, segmentName: str | None = None) -> Volume:
+        return volume_of_array(
+            self.array, self.grid.spacing, self.grid.origin, self.grid.direction, segment_name=segmentName
+        )
 
     def croppedTo(self, label: int) -> "Voxels | None":
         """The label as 0 and 1 in its bounding box. Slice by slice, so that a whole body is never copied."""
