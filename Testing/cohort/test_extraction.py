@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from mcmo.base.errors import InputError
+from mcmo.base.files import atomic_path
 from mcmo.cohort.dataset import survey_dataset
 from mcmo.cohort.extraction import extract_cohort
 from mcmo.cohort.table import read_feature_table
@@ -221,3 +222,11 @@ def test_pyradiomics_features_resume_too(cohort, table):
     row = read_rows(table)[0]
     assert float(row["original_firstorder_Mean"]) == pytest.approx(ct_values()[ball()].mean())
     assert FeatureSettings.from_dict(json.loads(row["mcmo_settings"])) == settings
+
+
+def test_the_draft_of_a_killed_run_is_cleared_away(cohort, table):
+    with atomic_path(table) as draft:
+        draft.touch()
+    draft.touch()
+    extract_cohort(cohort, table)
+    assert not draft.exists()

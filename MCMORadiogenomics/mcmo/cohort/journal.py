@@ -40,5 +40,5 @@ class Journal:
 
     def discard(self) -> None:
         """Remove the journal, and any draft of the table that a killed run left."""
-        for path in [self.path, *self.path.parent.glob(f".draft-????????-{glob.escape(self._table.name)}")]:
+        for path in [self.path, *self.path.parent.glob(f".draft-*-????????-{glob.escape(self._table.name)}")]:
             path.unlink(missing_ok=True)
