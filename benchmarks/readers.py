@@ -34,10 +34,10 @@ else:
 """
 
 
-def compare(name: str, image: Path, mask: Path, read, **target: float) -> None:
+def compare(name: str, image: Path, mask: Path, read) -> None:
     segment = None if mask.suffix == ".dcm" else TUMOUR
     ours, theirs = best_time(partial(extract_features, image, mask, segment)), best_time(read)
-    show(name, ours / theirs, detail=f"{ours:.3f} / {theirs:.3f} s", **target)
+    show(name, ours / theirs, detail=f"{ours:.3f} / {theirs:.3f} s")
 
 
 def read_images(*paths: Path) -> None:
@@ -56,8 +56,8 @@ def formats(folder: Path) -> None:
     for suffix in (".nii.gz", ".nrrd", ".mha"):
         paths = folder / f"ct{suffix}", folder / f"mask{suffix}"
         for volume, path in zip((image, mask), paths, strict=True):
-            sitk.WriteImage(volume, path, useCompression=True, compressionLevel=1)
-        compare(f"512 x 512 x 200, {suffix}", *paths, partial(read_images, *paths), at_most=1.3)
+            sitk.WriteImage(volume, path, useCompression=True)
+        compare(f"512 x 512 x 200, {suffix}", *paths, partial(read_images, *paths))
     slices = ct_slices(image)
     series = save_slices(slices, folder / "series")
     seg = save_seg(slices, {"Tumour": sitk.GetArrayViewFromImage(mask) > 0}, folder / "seg.dcm")

@@ -228,3 +228,10 @@ def test_a_name_that_is_not_unicode_is_refused(tmp_path):
     path = saved(MASK, tmp_path / "mask.nrrd").rename(tmp_path / "caf\udce9.nrrd")
     with pytest.raises(InputError, match="Rename it"):
         load_region(as_image(ct_values()), path)
+
+
+def test_an_nrrd_whose_header_runs_into_its_voxels_is_refused(tmp_path):
+    path = tmp_path / "ct.nrrd"
+    path.write_bytes(b"NRRD0004\ntype: short\n" + b"\xa3\xff" * 5000)
+    with pytest.raises(InputError, match="damaged"):
+        load_region(path, MASK)

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 
 import SimpleITK as sitk
@@ -25,7 +26,8 @@ _READERS = {
 SUFFIXES = tuple(_READERS)
 
 _KIND = "the kind of image that its name says"
-_HEADER_BYTES = 2**16
+_HEADER_BYTES = 2**18
+_LONGEST_NRRD_FIELD = 512
 _BEST_COMPRESSION = 1032  # of zlib
 
 
@@ -54,8 +56,7 @@ def volume_of_file(path: Path) -> Volume:
     reader.SetImageIO(next(name for end, name in _READERS.items() if path.name.lower().endswith(end)))
     with parsing(_KIND), muted_stderr():
         with path.open("rb") as file:
-            if reader.GetImageIO() == "MetaImageIO":
-                _check_dimensions(file.read(_HEADER_BYTES))
+            _check_text_header(reader.GetImageIO(), file.read(_HEADER_BYTES))
         reader.ReadImageInformation()
         grid, layers = _layout(reader, reader.GetNumberOfComponents())
         metadata = _metadata(reader)
@@ -77,11 +78,16 @@ def volume_of_file(path: Path) -> Volume:
     return Volume(grid, slabs, layers, metadata)
 
 
-def _check_dimensions(header: bytes) -> None:
-    """MetaImage's reader crashes on a number of axes that is missing or absurd."""
-    counts = re.findall(rb"NDims\s*[=:](.*)", header)
-    if {int(count) for count in counts} not in ({2}, {3}, {4}):
-        raise ValueError("not a volume")
+def _check_text_header(kind: str, start: bytes) -> None:
+    """Stop the kinds of damage on which ITK's readers overrun a buffer and crash."""
+    if kind == "MetaImageIO":
+        if {int(count) for count in re.findall(rb"NDims\s*[=:](.*)", start)} not in ({2}, {3}, {4}):
+            raise ValueError("a missing or absurd number of axes")
+    elif kind == "NrrdImageIO":
+        lines = takewhile(bool, start.splitlines())
+        fields = (line for line in lines if line[:1] != b"#" and b":=" not in line.partition(b": ")[0])
+        if any(len(field) > _LONGEST_NRRD_FIELD for field in fields):
+            raise ValueError("a line too long to quote in an error message")
 
 
 def _layout(header: sitk.Image | sitk.ImageFileReader, components: int) -> tuple[Grid, int]:
