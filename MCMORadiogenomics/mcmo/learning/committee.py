@@ -54,9 +54,8 @@ class Committee:
         """The classifiers fitted on every training case, and the six that each setting uses."""
         distinct, which = _distinct(settings)
         untuned = np.tile(np.arange(len(UNTUNED)), (len(settings), 1))
-        return tuple(map(self._member, [*UNTUNED, *distinct])), np.column_stack(
-            [len(UNTUNED) + which, untuned]
-        )
+        members = tuple(map(self._member, [*UNTUNED, *distinct]))
+        return members, np.column_stack([len(UNTUNED) + which, untuned])
 
     def _member(self, key: Key) -> Member:
         if key not in self._members:
@@ -67,17 +66,16 @@ class Committee:
 
     def _calibrate(self, keys: list[Key], held_out: Floats) -> None:
         slopes, intercepts = calibrate(held_out, self.inner.y, self.recipe.slope_prior)
-        for key, row, slope, intercept in zip(
-            keys, held_out, slopes.tolist(), intercepts.tolist(), strict=True
-        ):
-            self._calibrated[key] = _Calibrated(sigmoid(slope * row + intercept), slope, intercept)
+        for key, row, slope, intercept in zip(keys, held_out, slopes, intercepts, strict=True):
+            self._calibrated[key] = _Calibrated(
+                sigmoid(slope * row + intercept), float(slope), float(intercept)
+            )
 
     def _fit(self, key: Key, training: Bools) -> Model:
         if not isinstance(key, str):
             return self._fit_machines([key], training)
-        return LEARNERS[key](self.inner.X, self.inner.y, training, self.recipe.classifiers).fit(
-            self.masks[key]
-        )
+        learner = LEARNERS[key](self.inner.X, self.inner.y, training, self.recipe.classifiers)
+        return learner.fit(self.masks[key])
 
     def _fit_machines(self, settings: list[Setting], training: Bools) -> Model:
         masks = np.tile(self.masks["svm"], (len(settings), 1))

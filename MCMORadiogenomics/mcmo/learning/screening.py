@@ -23,7 +23,7 @@ def fit_steps(X: Floats, y: Bools, recipe: Recipe) -> tuple[Select, Impute, Step
 
 
 def screen(X: Floats, y: Bools, recipe: Recipe) -> Ints:
-    """The columns most related to the label by van der Waerden's rank test, best first.
+    """The columns most related to the label by their normal scores, best first.
 
     Constant columns are left out, unless there is no other. The result's order follows from the columns'
     contents alone, which is why their order in a table changes no model.

@@ -29,9 +29,8 @@ class FusionProblem:
         self.committee, self.recipe, self.y = committee, recipe, committee.inner.y
 
     def draw(self, count: int, rng: np.random.Generator) -> Floats:
-        low, high = np.transpose(
-            [self.recipe.classifiers.svm_log2_cost, self.recipe.classifiers.svm_log2_gamma]
-        )
+        ranges = self.recipe.classifiers.svm_log2_cost, self.recipe.classifiers.svm_log2_gamma
+        low, high = np.transpose(ranges)
         settings = rng.integers(low, high, size=(count, 2), endpoint=True)
         return np.column_stack([settings, rng.random((count, len(self.committee.masks)))])
 

@@ -76,14 +76,12 @@ class DecisionTree(Learner):
             width = known.purity.shape[1]
             parents, splits = np.divmod(np.unique(nodes[new] * width + options[new]), width)
             right = self.X.T[splits - 1] > known.thresholds[parents, splits, None]
-            members = (known.members[parents, None] & np.stack([~right, right], axis=1)).reshape(
-                -1, len(self.y)
-            )
+            sides = np.stack([~right, right], axis=1).reshape(-1, len(self.y))
+            members = known.members[parents].repeat(2, axis=0) & sides
             sets = known.sets[parents].repeat(2)
             known.children[parents, splits] = len(known.sets) + np.arange(len(sets)).reshape(-1, 2)
-            found = [
-                self._examine(members[some], sets[some]) for some in batches(len(sets), self.X.size // 2)
-            ]
+            typical_node = self.X.size // 2
+            found = [self._examine(members[some], sets[some]) for some in batches(len(sets), typical_node)]
             self._nodes = _Nodes(*map(np.concatenate, zip(known, *found, strict=True)))
         return np.where(options[..., None] > 0, self._nodes.children[nodes, options], nodes[..., None])
 
@@ -105,10 +103,8 @@ class DecisionTree(Learner):
         left_mutants = np.cumsum(self.y[cases], axis=1, dtype=float) - (np.cumsum(mutants) - mutants)[node]
         left_weight = left_mutants * (mutant_weight - wild_weight)[node] + left_size * wild_weight[node]
         left_balance = left_mutants * (mutant_weight + wild_weight)[node] - left_size * wild_weight[node]
-        right_weight, right_balance = (
-            np.maximum(weight[node] - left_weight, 1e-12),
-            balance[node] - left_balance,
-        )
+        right_weight = np.maximum(weight[node] - left_weight, 1e-12)
+        right_balance = balance[node] - left_balance
         purity = left_balance**2 / left_weight + right_balance**2 / right_weight
         purity *= np.minimum(left_size, sizes[node] - left_size) >= self.settings.tree_leaf
         purity[:, :-1] *= values[:, :-1] < values[:, 1:]
