@@ -23,8 +23,7 @@ INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
-    arguments = _parser(words[0] if words else "").parse_args(words)
+    arguments = parse(sys.argv[1:] if argv is None else argv)
     # A polite kill unwinds like Ctrl+C, so that drafts and workers are cleaned up.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -39,7 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         signal.signal(signal.SIGTERM, previous)
 
 
-def _parser(chosen: str) -> argparse.ArgumentParser:
+def parse(words: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="mcmo", description="Predict gene mutations from CT radiomics. For research, not for diagnosis."
     )
@@ -47,8 +46,8 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         subparser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
-        if name == chosen:
+        if name in words[:1]:
             command = import_module(f"mcmo.cli.{name}")
             command.add_arguments(subparser)
             subparser.set_defaults(run=command.run)
-    return parser
+    return parser.parse_args(words)

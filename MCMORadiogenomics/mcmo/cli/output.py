@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -51,16 +52,25 @@ class _Bars:
     """One bar per stage, with the time left. A stage that ends within a second shows none."""
 
     def __init__(self) -> None:
+        self._stage, self._started = "", 0.0
         self._bar: Any = None
 
     def __call__(self, stage: str, done: int, total: int) -> None:
-        if self._bar is None or self._bar.desc != stage:
+        if stage != self._stage:
+            self._close()
+            self._stage, self._started = stage, time.monotonic()
+        if self._bar is None and done < total and time.monotonic() - self._started > 1:
             from tqdm import tqdm  # a single prediction must start without it
 
             layout = "{desc} {percentage:3.0f}% |{bar:24}| {n}/{total}, {remaining} left"
             interval = 0.2 if sys.stderr.isatty() else 10
-            self._bar = tqdm(desc=stage, total=total, bar_format=layout, delay=1, mininterval=interval)
-        self._bar.update(done - self._bar.n)
+            self._bar = tqdm(desc=stage, total=total, initial=done, bar_format=layout, mininterval=interval)
+        if self._bar is not None:
+            self._bar.update(done - self._bar.n)
         if done >= total:
+            self._close()
+
+    def _close(self) -> None:
+        if self._bar is not None:
             self._bar.close()
-            self._bar = None
+        self._stage, self._bar = "", None

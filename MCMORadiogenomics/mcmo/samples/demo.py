@@ -15,7 +15,7 @@ from mcmo.model.paths import record_path
 from mcmo.report.case_report import write_case_report
 from mcmo.report.outline import CONTEXT_MM
 from mcmo.report.study_report import write_report
-from mcmo.samples.synthetic import synthetic_case, write_cohort
+from mcmo.samples.synthetic import synthetic_case, write_cohort, write_multicentre_cohort
 from mcmo.study.record import Study
 from mcmo.study.request import Request
 from mcmo.study.training import train_model
@@ -27,7 +27,7 @@ _NOTICE = "SYNTHETIC.txt"
 def run_demo(folder: Path, seed: int, n_jobs: int, progress: Progress | None) -> tuple[Study, CaseResult]:
     """Write a cohort, extract it, validate and save a model, and predict a case that it has not seen."""
     classifier = MCMOClassifier(random_state=seed, n_jobs=n_jobs)
-    _claim(folder, classifier.seed())
+    _claim(folder, seed)
     table, model_file = folder / "features.csv", folder / "model.json"
     cohort = write_cohort(folder, seed=seed, progress=progress)
     extract_cohort(cohort, table, settings=FeatureSettings(), n_jobs=n_jobs, progress=progress)
@@ -45,8 +45,15 @@ def run_demo(folder: Path, seed: int, n_jobs: int, progress: Progress | None) ->
     return study, result
 
 
+def write_multicentre_demo(folder: Path, seed: int, progress: Progress | None) -> tuple[Path, Path]:
+    _claim(folder, seed)
+    return write_multicentre_cohort(folder, seed=seed, progress=progress)
+
+
 def _claim(folder: Path, seed: int) -> None:
     """The demonstration's files have ordinary names, so it must not land among the user's own."""
+    if seed < 0:
+        raise InputError(f"The seed must be 0 or more, not {seed}.")
     if folder.is_dir() and any(folder.iterdir()) and not (folder / _NOTICE).exists():
         raise InputError(
             f"{folder} holds other files, which the demonstration could overwrite. Name a new folder."
