@@ -39,7 +39,7 @@ class Session(slicer.util.VTKObservationMixin):
         # Redrawing waits for the event loop, by when Slicer's own widgets have caught up with the scene.
         self._timer = qt.QTimer()
         self._timer.setSingleShot(True)
-        self._timer.connect("timeout()", self._redraw)
+        self._timer.connect("timeout()", self.redraw)
         self._node = logic.getParameterNode()
         self._adoptScene()
 
@@ -156,7 +156,7 @@ class Session(slicer.util.VTKObservationMixin):
         for node in filter(None, watched[1:]):
             self.addObserver(node, "AnyEvent", self.changed)
 
-    def _redraw(self) -> None:
+    def redraw(self) -> None:
         if slicer.mrmlScene.IsBatchProcessing():
             return
         if self._node.GetScene() is None:

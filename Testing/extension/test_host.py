@@ -20,6 +20,7 @@ def qt(host):
         "qt.QLabel().tooltip = 'typo'",
         "qt.QLabel().text = None",
         "qt.QComboBox().count = 3",
+        "qt.QComboBox().addItems({'a': 1}.keys())",
         "qt.QPushButton().connect('clickd()', print)",
         "qt.QProcess().connect('finished(int,ExitStatus)', print)",
         "slicer.qMRMLNodeComboBox().currentText",

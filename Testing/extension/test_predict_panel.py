@@ -152,6 +152,9 @@ def test_a_result_goes_stale_when_its_input_changes(predicted, kidney, trained, 
     assert STALE in predicted.text
     assert "out of date" in predicted.why_disabled("Export result...")
     assert feature_table()[0].GetName().endswith("(out of date)") == (change is not choose_another_model)
+    if change is paint:
+        predicted.click("Predict")
+        assert "out of date" not in f"{predicted.text} {feature_table()[0].GetName()}".lower()
 
 
 def test_display_changes_leave_a_result_current(predicted, kidney):
@@ -245,3 +248,19 @@ def test_the_case_report_opens_and_is_removed_when_slicer_closes(predicted, host
     assert wording.DEMONSTRATION in page.read_text(encoding="utf-8")
     predicted.widget.cleanup()
     assert not page.parent.exists()
+
+
+def test_a_click_notices_that_the_model_file_has_gone(screen, logic, trained, tmp_path):
+    logic.loadSample()
+    screen.browse("Model", shutil.copy(trained.model, tmp_path))
+    (tmp_path / "model.json").unlink()
+    screen.click("Predict")
+    assert "Cannot read the model file" in screen.text
+
+
+def test_predicting_does_not_flood_slicers_log(logic, kidney, trained, data, caplog):
+    settings = mcmo.FeatureSettings(pyradiomics_params=data / "tables" / "ccrcc_params.yaml")
+    with caplog.at_level("DEBUG"):  # as in the application
+        logic.predict(*kidney.nodes, None, trained.model)
+        logic.extractFeatures(*kidney.nodes, None, settings)
+    assert not caplog.records

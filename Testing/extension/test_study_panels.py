@@ -10,6 +10,7 @@ import slicer
 
 import mcmo
 from mcmo.cohort.editing import read_entries
+from mcmo.features.names import FEATURE_NAMES
 
 
 def charts():
@@ -271,3 +272,18 @@ def test_a_list_with_phases_and_patients_asks_for_them(screen, logic, tmp_path):
     cohort.click("Add the current case")
     cases = read_entries(tmp_path / "cohort.csv")
     assert [(case.patient_id, case.phase) for case in cases] == [("P1", "arterial"), ("P1", "late")]
+
+
+def test_a_model_is_tested_on_another_cohort_and_its_figures_are_exported(screen, host, trained, tmp_path):
+    others = pd.read_csv(trained.table).assign(case_id=[f"other-{number}" for number in range(40)])
+    others[list(FEATURE_NAMES)] *= 1.01
+    others.to_csv(tmp_path / "others.csv", index=False)
+    screen.browse("Model", trained.model)
+    screen.section("Cohort").browse("Features", tmp_path / "others.csv")
+    validation = screen.section("Validation")
+    validation.section("Further evidence").click("Test on another cohort...", tmp_path / "external.html")
+    expected = mcmo.evaluate(tmp_path / "others.csv", model=trained.model)["VHL"].validation.metrics["auc"]
+    assert f"AUC {expected}" in validation.text
+    assert host.user.opened == [str(tmp_path / "external.html")]
+    validation.click("Export figures...", tmp_path)
+    assert {".svg", ".csv"} <= {file.suffix for file in (tmp_path / "model-figures").iterdir()}

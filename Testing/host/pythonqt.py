@@ -6,6 +6,7 @@ are refused. Where PythonQt only logs a mistake (an unknown signal, a slot that 
 
 import inspect
 import sys
+from collections.abc import Iterator, MappingView, Set
 from types import ModuleType
 
 from PyQt5 import QtCore, QtGui, QtWidgets, sip
@@ -37,6 +38,10 @@ def _callable(function, name):
     def call(*arguments, **keywords):
         if keywords:
             raise ValueError(f"Called {name} with keyword arguments, which PythonQt does not support")
+        if any(isinstance(argument, Set | MappingView | Iterator) for argument in arguments):
+            raise ValueError(f"Called {name} with a collection that is no list or tuple")
+        if name == "setText" and not isinstance(arguments[-1], str):
+            raise TypeError(f"setText needs text. PythonQt would show {str(arguments[-1])!r}")
         return wrap(function(*unwrap(arguments)))
 
     return call

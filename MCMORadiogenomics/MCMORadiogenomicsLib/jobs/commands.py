@@ -71,6 +71,10 @@ def reportStudy(record: Path, report: Path) -> list[str]:
     return ["evaluate", *_options(study=record, report=report)]
 
 
+def exportStudy(record: Path, folder: str) -> list[str]:
+    return ["evaluate", *_options(study=record, export=folder)]
+
+
 def extendStudy(choices: Choices, record: Path, report: Path) -> list[str]:
     return [
         *reportStudy(record, report),

@@ -65,4 +65,4 @@ def _removeDrafts(arguments: list[str], processId: int) -> None:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    os._exit(main(sys.argv[1:]))  # a thread is still reading standard input, which can block a normal exit

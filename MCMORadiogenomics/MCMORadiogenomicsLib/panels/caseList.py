@@ -8,14 +8,7 @@ import slicer
 from mcmo.cohort.columns import DEFAULT_GENES
 from MCMORadiogenomicsLib.dependencies import Need, isInstalled
 from MCMORadiogenomicsLib.panels import dialogs
-from MCMORadiogenomicsLib.panels.controls import (
-    Notice,
-    Table,
-    column,
-    label,
-    row,
-    setText,
-)
+from MCMORadiogenomicsLib.panels.controls import Notice, Table, column, label, row, setText
 from MCMORadiogenomicsLib.panels.demonstration import demonstrationFolder
 from MCMORadiogenomicsLib.panels.newCase import STATUSES, NewCaseForm
 from MCMORadiogenomicsLib.panels.status import Status
@@ -144,13 +137,11 @@ class CaseList:
 
         case = self._selected()
         assert case is not None
-        reason = (
-            ""
-            if case.exclude_reason
-            else dialogs.askText("Why is it excluded? The study report counts each reason.")
-        )
-        if reason or case.exclude_reason:
-            exclude_case(self._session.choices.cohort, case.case_id, reason, row=case.row)
+        cohort = self._session.choices.cohort
+        if case.exclude_reason:
+            exclude_case(cohort, case.case_id, "", row=case.row)
+        elif reason := dialogs.askText("Why is it excluded? The study report counts each reason."):
+            exclude_case(cohort, case.case_id, reason, row=case.row)
 
 
 def _rows(cases: "tuple[Case, ...]") -> list[list[str]]:

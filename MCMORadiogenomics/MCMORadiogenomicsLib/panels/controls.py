@@ -37,17 +37,16 @@ def setText(widget: qt.QLabel, text: str) -> None:
 
 
 def row(*widgets: qt.QWidget) -> qt.QWidget:
-    holder = qt.QWidget()
-    layout = qt.QHBoxLayout(holder)
-    layout.setContentsMargins(0, 0, 0, 0)
-    for widget in widgets:
-        layout.addWidget(widget)
-    return holder
+    return _laidOut(qt.QHBoxLayout, widgets)
 
 
 def column(*widgets: qt.QWidget) -> qt.QWidget:
+    return _laidOut(qt.QVBoxLayout, widgets)
+
+
+def _laidOut(layoutClass: type[qt.QBoxLayout], widgets: Sequence[qt.QWidget]) -> qt.QWidget:
     holder = qt.QWidget()
-    layout = qt.QVBoxLayout(holder)
+    layout = layoutClass(holder)
     layout.setContentsMargins(0, 0, 0, 0)
     for widget in widgets:
         layout.addWidget(widget)
@@ -90,6 +89,7 @@ class Button:
 
     def disableBecause(self, reason: str) -> None:
         """No reason enables it."""
+        self.whyDisabled = reason
         self.widget.enabled = not reason
         setToolTip(self.widget, withControlNames(reason) or self._purpose)
 

@@ -39,7 +39,7 @@ class Demonstration:
             volume, segmentation = session.logic.loadSample()
             session.setVolume(volume)
             session.setSegmentation(segmentation)
-        if (demonstrationFolder() / "model.json").exists():
+        if session.models.get(str(demonstrationFolder() / "model.json")):
             self._adopt()
         else:
             self._status.run("the demonstration", ["demo", str(demonstrationFolder())], self._adopt)

@@ -23,7 +23,9 @@ from MCMORadiogenomicsLib.session import Session
 if TYPE_CHECKING:
     from mcmo.model.case import CaseResult
 
-_STALE = "Out of date: the segment, the CT or the model's input has changed since this result. Predict again."
+_STALE = (
+    "Out of date: the segment, the CT, the model or a value has changed since this result. Predict again."
+)
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,6 @@ class PredictPanel:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._shown: Shown | None = None
-        self._measured: Hashable = None
         self._lastTumour: Hashable = None
         self._status = status = Status(session)
         form = Form(session)
@@ -73,17 +74,15 @@ class PredictPanel:
         session.onChange(self._show)
 
     def forgetPatient(self) -> None:
-        self._shown = self._measured = None
+        self._shown = self._lastTumour = None
         self._view.show(None)
         self._status.report()
 
     def _tumour(self) -> Hashable:
         session = self._session
-        return (
-            None
-            if session.whyNoCase()
-            else fingerprint(session.volume, session.segmentation, session.segmentId)
-        )
+        if session.whyNoCase():
+            return None
+        return fingerprint(session.volume, session.segmentation, session.segmentId)
 
     def _inputs(self) -> Hashable:
         return self._tumour(), self._session.model, self._context.phase(), *self._context.clinical().items()
@@ -103,9 +102,11 @@ class PredictPanel:
 
     def _show(self) -> None:
         session, shown = self._session, self._shown
-        if self._tumour() != self._lastTumour:
-            self._lastTumour = self._tumour()
-            self._status.report()  # it spoke of another segment
+        if (tumour := self._tumour()) != self._lastTumour:
+            if self._lastTumour:
+                outputs.markFeatureTableOutOfDate()
+                self._status.report()  # it spoke of another segment
+            self._lastTumour = tumour
         setText(self._description, session.model.describe() if session.model else "")
         self._modelProblem.show(self._modelLimit())
         self._predict.disableBecause(self._whyNoPrediction())
@@ -115,8 +116,6 @@ class PredictPanel:
         setText(self._title, shown.title if shown else "")
         self._title.enabled = self._view.widget.enabled = not stale
         self._sharing.show(shown.result if shown else None, stale=stale)
-        if self._measured:
-            outputs.markFeatureTable(outOfDate=self._measured != self._tumour())
 
     def _predictIfReady(self) -> None:
         if not self._whyNoPrediction():
@@ -150,7 +149,7 @@ class PredictPanel:
 
     def _writeTable(self, features: Mapping[str, float]) -> None:
         outputs.writeFeatureTable(features, f"Features of {self._tumourName()}")
-        self._measured = self._tumour()
+        self._lastTumour = self._tumour()
 
     def _tumourName(self) -> str:
         session = self._session

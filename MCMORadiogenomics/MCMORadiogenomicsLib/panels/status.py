@@ -22,9 +22,9 @@ def timeLeft(elapsed: float, done: int, total: int) -> str:
     seconds = elapsed * (total - done) / done
     if seconds < 55:
         return f"about {max(5, 5 * round(seconds / 5))} s left"
-    return (
-        f"about {round(seconds / 60)} min left" if seconds < 7200 else f"about {round(seconds / 3600)} h left"
-    )
+    if seconds < 7200:
+        return f"about {round(seconds / 60)} min left"
+    return f"about {round(seconds / 3600)} h left"
 
 
 def verdicts(outcome: Outcome) -> list[str]:
@@ -54,7 +54,16 @@ class Status:
 
     def button(self, text: str, purpose: str, action: Callable[[], None]) -> Button:
         """A button whose outcome is shown here."""
-        return Button(text, purpose, lambda: self.attempt(action))
+
+        def onClick() -> None:
+            self._session.redraw()  # a file may have changed since the button was enabled
+            if button.whyDisabled:
+                self.report(problem=button.whyDisabled)
+            else:
+                self.attempt(action)
+
+        button = Button(text, purpose, onClick)
+        return button
 
     def attempt(self, action: Callable[[], None]) -> None:
         self.report()

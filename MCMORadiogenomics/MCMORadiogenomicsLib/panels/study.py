@@ -8,7 +8,7 @@ from MCMORadiogenomicsLib.dependencies import Need, ensure
 from MCMORadiogenomicsLib.jobs import commands
 from MCMORadiogenomicsLib.jobs.job import Outcome
 from MCMORadiogenomicsLib.panels import dialogs
-from MCMORadiogenomicsLib.panels.controls import column, section
+from MCMORadiogenomicsLib.panels.controls import column, row, section
 from MCMORadiogenomicsLib.panels.form import Form
 from MCMORadiogenomicsLib.panels.status import Status, verdicts
 from MCMORadiogenomicsLib.paths import isNewer
@@ -24,6 +24,9 @@ class StudyControls:
         self._status = status = Status(session)
         self._open = status.button(
             "Open study report", "The verdict, figures and methods for a paper.", self._onOpen
+        )
+        self._export = status.button(
+            "Export figures...", "Save the figures as SVG, and the tables as CSV.", self._onExport
         )
         form = Form(session)
         tip = "Single classifiers, IMIA, weighted fusion, tumour volume, lasso and a random forest."
@@ -43,7 +46,7 @@ class StudyControls:
         further = section(
             "Further evidence", form.widget, self._extend.widget, self._external.widget, collapsed=True
         )
-        self.widget = column(further, self._open.widget, status.widget)
+        self.widget = column(further, row(self._open.widget, self._export.widget), status.widget)
         self._model = ""
         session.onChange(self._show)
 
@@ -73,6 +76,7 @@ class StudyControls:
             else "Choose a comparison or permutations."
         )
         self._open.disableBecause(whyNot or ("" if self._reportIsCurrent() else session.whyBusy()))
+        self._export.disableBecause(whyNot or session.whyBusy())
         self._extend.disableBecause(whyNot or session.whyBusy() or nothing)
         self._external.disableBecause(session.whyBusy() or self._check.whyNotReady())
 
@@ -84,6 +88,13 @@ class StudyControls:
             dialogs.openPage(self._report)
         else:
             self._run("the report", commands.reportStudy(self._record, self._report), self._report)
+
+    def _onExport(self) -> None:
+        if parent := dialogs.pickFolder("Export the figures and tables into", str(self._record.parent)):
+            ensure(Need.STUDY)
+            folder = dialogs.unusedName(Path(parent, f"{Path(self._model).stem.replace('.', '-')}-figures"))
+            command = commands.exportStudy(self._record, str(folder))
+            self._status.run("the export", command, lambda _: self._status.report(f"Saved in {folder}."))
 
     def _onExtend(self) -> None:
         self._run(

@@ -43,9 +43,9 @@ def writeFeatureTable(features: Mapping[str, float], title: str) -> None:
         node.SetLocked(True)
 
 
-def markFeatureTable(*, outOfDate: bool) -> None:
+def markFeatureTableOutOfDate() -> None:
     if node := findOutput(FEATURES, "vtkMRMLTableNode"):
-        node.SetName(node.GetName().removesuffix(_OUT_OF_DATE) + _OUT_OF_DATE * outOfDate)
+        node.SetName(node.GetName().removesuffix(_OUT_OF_DATE) + _OUT_OF_DATE)
 
 
 def showFeatureTable() -> None:
