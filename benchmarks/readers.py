@@ -36,7 +36,13 @@ else:
 
 def compare(name: str, image: Path, mask: Path, read) -> None:
     segment = None if mask.suffix == ".dcm" else TUMOUR
-    ours, theirs = best_time(partial(extract_features, image, mask, segment)), best_time(read)
+
+    def extract() -> None:
+        if image.is_dir():  # or the folder's headers would be remembered from the last run
+            next(image.iterdir()).touch()
+        extract_features(image, mask, segment)
+
+    ours, theirs = best_time(extract), best_time(read)
     show(name, ours / theirs, detail=f"{ours:.3f} / {theirs:.3f} s")
 
 

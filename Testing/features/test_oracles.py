@@ -216,7 +216,9 @@ def test_a_mask_whose_voxels_never_touch_is_refused():
 
 
 def test_contour_variants_are_measured_unless_they_become_too_small():
-    measured = measure_variants(load_region(*phantom()))
+    steps = []
+    measured = measure_variants(load_region(*phantom()), progress=lambda _stage, *step: steps.append(step))
+    assert steps == [(done, 6) for done in range(7)]
     volumes = [measured[name]["geometry_volume"] for name in ("shrunk", "shifted_left", "grown")]
     assert volumes[0] < volumes[1] == extract_features(*phantom())["geometry_volume"] < volumes[2]
     small = ball(0)

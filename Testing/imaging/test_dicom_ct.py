@@ -9,6 +9,8 @@ import SimpleITK as sitk
 from pydicom import uid
 
 from mcmo import InputError, extract_features
+from mcmo.imaging.dicom import stacks
+from mcmo.imaging.dicom.ct import series_files
 from mcmo.imaging.dicom.index import scan_tree
 from mcmo.imaging.load import load_region
 from support.phantom import as_image, ball, ct_values, phantom, stored_as
@@ -210,3 +212,21 @@ def test_the_index_gives_each_segmentation_its_series(tmp_path):
     assert [len(series.files) for series in tree.series] == [16, 16]
     assert tree.unreadable == (tmp_path / "broken",)
     assert steps[-1] == (37, 37)
+
+
+def test_a_folder_of_many_patients_is_scanned_once_until_it_changes(tmp_path, monkeypatch):
+    patients = [(values, ct_slices(values)) for values in (CT, BRIGHTER)]
+    for number, (_, slices) in enumerate(patients):
+        save_seg(slices, {"Mass": ball()}, save_slices(slices, tmp_path) / f"{number}.dcm")
+    scans, scan = [], stacks.find_stacks
+    monkeypatch.setattr(stacks, "find_stacks", lambda paths: scans.append(1) or scan(paths))
+    for number, (values, slices) in enumerate(patients):
+        (tmp_path / "features.csv").write_text(str(number))
+        assert holds(tmp_path, values, tmp_path / f"{number}.dcm")
+        own = {tmp_path / dataset.SOPInstanceUID[-12:] for dataset in slices}
+        assert series_files(tmp_path, tmp_path / f"{number}.dcm") == own
+    assert len(scans) == 1
+    slices[7].ImagePositionPatient[2] += 1
+    save_slices(slices[7:8], tmp_path)
+    with pytest.raises(InputError, match="unevenly spaced"):
+        load_region(tmp_path, tmp_path / "1.dcm")

@@ -6,6 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from mcmo.base.errors import InputError
+from mcmo.base.progress import Progress, track
 from mcmo.features.intensity import intensity_features
 from mcmo.features.mesh import mesh_features
 from mcmo.features.pyradiomics_mode import pyradiomics_features
@@ -83,12 +84,15 @@ def measure(region: Region, settings: FeatureSettings | None = None) -> Features
     return _measure(region, settings or FeatureSettings(), {})
 
 
-def measure_variants(region: Region, settings: FeatureSettings | None = None) -> dict[str, Features]:
+def measure_variants(
+    region: Region, settings: FeatureSettings | None = None, progress: Progress | None = None
+) -> dict[str, Features]:
     """The features under each small change of the contour, leaving out any that becomes too small."""
     settings = settings or FeatureSettings()
     measured = {}
     geometries: _Geometries = {}
-    for name, variant in contour_variants(region.cropped(settings.margin_mm)).items():
+    variants = contour_variants(region.cropped(settings.margin_mm))
+    for name, variant in track(variants.items(), "Checking nudged outlines", len(variants), progress):
         with suppress(InputError):
             measured[name] = _measure(variant, settings, geometries)
     return measured

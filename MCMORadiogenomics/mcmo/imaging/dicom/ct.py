@@ -10,16 +10,17 @@ import numpy as np
 from mcmo.base.errors import InputError
 from mcmo.imaging.dicom.files import (
     SEGMENTATION_MODALITIES,
-    files_under,
     is_dicom,
     read_dataset,
+    references_of,
     tags_of,
     text,
     words,
 )
 from mcmo.imaging.dicom.frames import FRAME_TAGS, frame_value
 from mcmo.imaging.dicom.pixels import stored_values
-from mcmo.imaging.dicom.stacks import Stack, find_stacks
+from mcmo.imaging.dicom.segmentation import only_segmentation
+from mcmo.imaging.dicom.stacks import Stack, find_stacks, stacks_under
 from mcmo.imaging.hounsfield import check_modality
 from mcmo.imaging.reading import listed, parsing
 from mcmo.imaging.references import References
@@ -35,13 +36,24 @@ _SPECTRAL_UNITS = ("MGML", "Z_EFF", "ED", "EDW", "PCT")
 def read_dicom_ct(path: Path, references: References) -> tuple[Volume, tuple[str, ...]]:
     """From a folder, or from one file, which stands for its whole series. Also any notes."""
     with parsing("DICOM"):
-        stack, notes = _choose(find_stacks(files_under(path)) if path.is_dir() else _around(path), references)
+        stack, notes = _choose(_stacks_at(path), references)
         check_modality(stack.modality)
         metadata = slice_metadata(stack.frames[len(stack.frames) // 2].path)
         return Volume(stack.grid(), partial(_slabs, stack), metadata=metadata), notes
 
 
-def _around(path: Path) -> list[Stack]:
+def series_files(path: Path, mask: Path) -> set[Path]:
+    """The files that `read_dicom_ct` takes for a segmentation, out of all that lie with them."""
+    with parsing("DICOM"):
+        mask = only_segmentation(mask) if mask.is_dir() else mask
+        references = references_of(read_dataset(mask)) if is_dicom(mask) else References()
+        stack, _ = _choose(_stacks_at(path), references)
+    return {frame.path for frame in stack.frames}
+
+
+def _stacks_at(path: Path) -> list[Stack]:
+    if path.is_dir():
+        return stacks_under(path)
     if not is_dicom(path):
         raise InputError(
             "It is not NIfTI, NRRD, MetaImage or DICOM. Convert it, or unpack it if it is an archive."

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from pydicom import Dataset
 from pydicom.dataelem import RawDataElement
 from pydicom.uid import ExplicitVRLittleEndian, ImplicitVRLittleEndian
 
+from mcmo.base.files import StrPath
 from mcmo.imaging.references import References
 
 SEGMENTATION_MODALITIES = ("SEG", "RTSTRUCT")
@@ -18,10 +20,18 @@ _UNDEFINED = 0xFFFFFFFF
 
 def files_under(folder: Path) -> Iterator[Path]:
     """Every regular file that is not hidden, in an order that does not depend on the file system."""
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        paths = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
-        yield from (path for path in paths if path.is_file())
+    return (Path(entry) for entry in entries_under(folder))
+
+
+def entries_under(folder: StrPath) -> Iterator[os.DirEntry[str]]:
+    """As `files_under`, without the cost of a Path for each file."""
+    with suppress(OSError):
+        visible = (entry for entry in os.scandir(folder) if not entry.name.startswith("."))
+        for entry in sorted(visible, key=lambda entry: entry.name):
+            if entry.is_dir(follow_symlinks=False):
+                yield from entries_under(entry)
+            elif entry.is_file():
+                yield entry
 
 
 def is_dicom(path: Path) -> bool:

@@ -16,7 +16,7 @@ _SWAPPED = "Are the image and the mask swapped?"
 def read_dicom_segmentation(path: Path) -> tuple[list[Segment], References]:
     """From a SEG or RTSTRUCT file, or from a folder that holds one."""
     if path.is_dir():
-        path = _only_segmentation(path)
+        path = only_segmentation(path)
     with parsing("a DICOM SEG or RTSTRUCT"):
         if not is_dicom(path):
             raise InputError(
@@ -32,7 +32,7 @@ def read_dicom_segmentation(path: Path) -> tuple[list[Segment], References]:
     raise InputError(f"It is DICOM, but neither a SEG nor an RTSTRUCT. {_SWAPPED}")
 
 
-def _only_segmentation(folder: Path) -> Path:
+def only_segmentation(folder: Path) -> Path:
     found = [segmentation.path for segmentation in scan_tree(folder).segmentations]
     if not found:
         raise InputError(f"It is a folder with no DICOM SEG or RTSTRUCT. Give the mask's file. {_SWAPPED}")

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -11,11 +12,12 @@ import numpy as np
 
 from mcmo.base.arrays import Floats
 from mcmo.base.errors import InputError
-from mcmo.imaging.dicom.files import SEGMENTATION_MODALITIES, is_dicom, read_dataset, text
+from mcmo.imaging.dicom.files import SEGMENTATION_MODALITIES, entries_under, is_dicom, read_dataset, text
 from mcmo.imaging.dicom.frames import FRAME_TAGS, Frame, frames_of
 from mcmo.imaging.grid import Grid
 from mcmo.imaging.reading import parsing
 
+_NEVER_DICOM = (".csv", ".html", ".json", ".partial")  # outputs, which change while a cohort is measured
 _SAME_POSITION_MM = 0.005
 _UNEVEN = 0.1  # of a slice
 _ROUNDING_MM = 0.101  # some scanners give positions to one decimal
@@ -61,6 +63,17 @@ def axes_of(frame: Frame) -> Floats:
     row, column = np.reshape(frame.orientation, (2, 3))
     axes = np.column_stack([row, column, np.cross(row, column)])
     return axes / np.linalg.norm(axes, axis=0)
+
+
+def stacks_under(folder: Path) -> list[Stack]:
+    """The last folder's stacks are kept while its files are unchanged, as it may hold a whole cohort."""
+    stats = ((e.path, e.stat()) for e in entries_under(folder) if not e.name.endswith(_NEVER_DICOM))
+    return _remembered(tuple((path, s.st_size, s.st_mtime_ns, s.st_ctime_ns, s.st_ino) for path, s in stats))
+
+
+@lru_cache(maxsize=1)
+def _remembered(stamps: tuple[tuple[str, int, int, int, int], ...]) -> list[Stack]:
+    return find_stacks(Path(path) for path, *_ in stamps)
 
 
 def find_stacks(paths: Iterable[Path]) -> list[Stack]:
