@@ -3,7 +3,7 @@
 import glob
 import hashlib
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -91,29 +91,31 @@ def _cells(features: Features, region: Region) -> Cells:
 def _fingerprint(task: Task, settings: FeatureSettings) -> str:
     """Contents and not dates, so that a cohort may be copied, and a file cannot be swapped unnoticed."""
     readings = [task, task.primary] if task.primary else [task]
-    scans = {case.image for case in readings}
-    paths = scans | {case.mask for case in readings}
-    hashes = {path: sorted(_hashes(path, path in scans)) for path in paths}
-    inputs = [[hashes[case.image], hashes[case.mask], case.segment] for case in readings]
+    inputs = [[_hashes(_scan_files(case)), _hashes(_own_files(case.mask)), case.segment] for case in readings]
     return digest([VERSION, settings.to_dict(), task.key, task.stability, inputs])
 
 
-def _hashes(path: Path, is_scan: bool) -> Iterator[str]:
+def _hashes(files: Iterable[Path]) -> list[str]:
     with suppress(OSError, ValueError):  # reading the case says what is wrong with the path
-        for file in _files(path, is_scan):
-            yield file_hash(file)
+        return sorted(map(file_hash, files))
+    return []
 
 
-def _files(path: Path, is_scan: bool) -> list[Path]:
-    """Every file whose content reading `path` may use."""
+def _scan_files(case: Case) -> Iterator[Path]:
+    """Of DICOM, only the case's own series: its folder may hold every other patient too."""
+    if is_itk_file(case.image):
+        yield from _own_files(case.image)
+    else:
+        from mcmo.imaging.dicom.ct import series_files  # pydicom is slow to import
+
+        yield from series_files(case.image, case.mask)
+
+
+def _own_files(path: Path) -> Iterator[Path]:
     if path.is_dir():
-        near = path.rglob("*")
-    elif not path.is_file():
-        return []
+        near: Iterable[Path] = path.rglob("*")
     elif path.suffix.lower() in _DETACHED_HEADERS:
         near = path.parent.glob(f"{glob.escape(path.stem)}.*")
-    elif is_scan and not is_itk_file(path):  # one DICOM slice stands for its series
-        near = path.parent.glob("*")
     else:
-        return [path]
-    return [file for file in near if file.is_file() and file.suffix not in _OUTPUTS]
+        near = [path]
+    yield from (file for file in near if file.is_file() and file.suffix not in _OUTPUTS)
