@@ -97,6 +97,7 @@ def _predict_one(model: Model, arguments: Namespace) -> CasePage:
         scan,
         clinical,
         pictured=bool(arguments.report),
+        progress=progress_from(arguments),
     )
     print_notes(next(iter(page.case.predictions.values())).notes)
     return page

@@ -8,6 +8,7 @@ import numpy as np
 
 from mcmo.base.arrays import Floats
 from mcmo.base.errors import InputError
+from mcmo.base.progress import Progress
 from mcmo.cohort.columns import column_key
 from mcmo.features.extract import Features, measure, measure_variants
 from mcmo.imaging.region import Region
@@ -37,7 +38,11 @@ class CaseResult:
 
 
 def predict_region(
-    model: "Model", region: Region, clinical: Mapping[str, object], phase: str | None
+    model: "Model",
+    region: Region,
+    clinical: Mapping[str, object],
+    phase: str | None,
+    progress: Progress | None,
 ) -> CaseResult:
     settings = model.scan_settings()
     given = {name: [value] for name, value in {**region.acquisition, **clinical}.items()}
@@ -45,7 +50,7 @@ def predict_region(
     features = measure(region, settings)
     row = _model_row(model, features)
 
-    variants = measure_variants(region, settings)
+    variants = measure_variants(region, settings, progress)
     contour_rows = {name: _model_row(model, variant) for name, variant in variants.items()}
     notes = (*model.notes, *features.notes, *unseen_batch_notes(model, columns))
 

@@ -10,6 +10,7 @@ import numpy as np
 from mcmo.base.documents import DocumentFormat, checksum
 from mcmo.base.errors import InputError
 from mcmo.base.files import StrPath
+from mcmo.base.progress import Progress
 from mcmo.base.records import encode
 from mcmo.features.settings import FeatureSettings
 from mcmo.model.clinical import Variable, parse_columns
@@ -97,20 +98,26 @@ class Model:
         *,
         clinical: Mapping[str, object] | None = None,
         phase: str | None = None,
+        progress: Progress | None = None,
     ) -> dict[str, Prediction]:
         """Predict each gene for one scan. ``clinical`` gives the variables in `Model.clinical`."""
         from mcmo.features.extract import region_for
 
         region = region_for(image, mask, segment, self.scan_settings())
-        return self.predict_region(region, clinical=clinical, phase=phase).predictions
+        return self.predict_region(region, clinical=clinical, phase=phase, progress=progress).predictions
 
     def predict_region(
-        self, region: "Region", *, clinical: Mapping[str, object] | None = None, phase: str | None = None
+        self,
+        region: "Region",
+        *,
+        clinical: Mapping[str, object] | None = None,
+        phase: str | None = None,
+        progress: Progress | None = None,
     ) -> "CaseResult":
         """Like `predict_case`, for a loaded region, and with its features and notes."""
         from mcmo.model.case import predict_region
 
-        return predict_region(self, region, clinical or {}, phase)
+        return predict_region(self, region, clinical or {}, phase, progress)
 
     def predict_table(self, table: "StrPath | pd.DataFrame") -> "pd.DataFrame":
         """A row per case and gene. ``attrs["notes"]`` says what was noticed or left out."""

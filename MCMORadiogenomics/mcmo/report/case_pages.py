@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from mcmo.base.files import StrPath
+from mcmo.base.progress import Progress
 from mcmo.cohort.columns import PHASE, READER
 from mcmo.model.model import Model
 from mcmo.model.predicted import PredictedCase
@@ -38,6 +39,7 @@ def predict_scan(
     clinical: Mapping[str, str],
     *,
     pictured: bool,
+    progress: Progress | None = None,
 ) -> CasePage:
     """Predict from an image, a mask and a segment, with the picture only if a report will show it."""
     from mcmo.features.extract import region_for
@@ -46,7 +48,7 @@ def predict_scan(
     if pictured:
         from mcmo.report.outline import CONTEXT_MM as context_mm
     region = region_for(*source, model.scan_settings(), context_mm=context_mm)
-    result = model.predict_region(region, clinical=clinical, phase=scan.get(PHASE))
+    result = model.predict_region(region, clinical=clinical, phase=scan.get(PHASE), progress=progress)
     case = result.named(case_id, scan)
     return case_page(result, case) if pictured else CasePage(case)
 
