@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     import slicer
 
     from mcmo.base.files import StrPath
+    from mcmo.base.progress import Progress
     from mcmo.features.extract import Features
     from mcmo.model.case import CaseResult
     from MCMORadiogenomicsLib.scene.cases import CaseNodes
@@ -68,6 +69,7 @@ class MCMORadiogenomicsLogic(ScriptedLoadableModuleLogic):
         *,
         clinical: Mapping[str, object] | None = None,
         phase: str | None = None,
+        progress: Progress | None = None,
     ) -> CaseResult:
         """The predictions with their features and notes, ready for `exportResult`."""
         ensure(Need.PREDICT)
@@ -76,7 +78,7 @@ class MCMORadiogenomicsLogic(ScriptedLoadableModuleLogic):
 
         model = model if isinstance(model, mcmo.Model) else mcmo.load_model(model)
         region = readRegion(volumeNode, segmentationNode, segment, model.scan_settings(), CONTEXT_MM)
-        return model.predict_region(region, clinical=clinical, phase=phase)
+        return model.predict_region(region, clinical=clinical, phase=phase, progress=progress)
 
     def exportResult(self, result: CaseResult, caseId: str, folder: StrPath) -> list[Path]:
         """Write the case report, its JSON and the segment, with no patient identity. Return their paths."""

@@ -264,3 +264,21 @@ def test_predicting_does_not_flood_slicers_log(logic, kidney, trained, data, cap
         logic.predict(*kidney.nodes, None, trained.model)
         logic.extractFeatures(*kidney.nodes, None, settings)
     assert not caplog.records
+
+
+def test_a_slow_prediction_can_be_cancelled(screen, host, logic, trained, monkeypatch):
+    from mcmo.features import extract
+
+    def press_cancel_while_measuring(*arguments, **keywords):
+        for window in host.qt_application.topLevelWidgets():
+            if window.inherits("QProgressDialog") and window.labelText():
+                window.cancel()
+        return check(*arguments, **keywords)
+
+    check = extract.check_measurable
+    monkeypatch.setattr(extract, "check_measurable", press_cancel_while_measuring)
+    logic.loadSample()
+    screen.browse("Model", trained.model)
+    screen.click("Predict")
+    assert "Cancelled." in screen.text
+    assert "probability" not in screen.text

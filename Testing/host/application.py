@@ -186,7 +186,11 @@ class Host(logging.Handler):
         os.environ["PATH"] = f"{folder}{os.pathsep}{os.environ['PATH']}"
 
     def _gather_faults(self):
-        sys.excepthook = lambda *error: self.faults.append("".join(traceback.format_exception(*error)))
+        def on_exception(*error):
+            self.faults.append("".join(traceback.format_exception(*error)))
+            sys.__excepthook__(*error)
+
+        sys.excepthook = on_exception
         logging.getLogger(f"{MODULE}Lib").addHandler(self)
 
         @vtk.calldata_type(vtk.VTK_STRING)

@@ -1,11 +1,15 @@
 """The few dialogs: choosing files, and agreeing to something that cannot be undone."""
 
 import itertools
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import qt
 import slicer
 
+from mcmo.base.errors import InputError
+from mcmo.base.progress import Progress
 from MCMORadiogenomicsLib.dependencies import TITLE
 
 MODELS = "Models (*.json)"
@@ -13,9 +17,31 @@ SHEETS = "Tables (*.csv *.tsv *.txt *.xlsx *.gz);;All files (*)"
 LABELS = "Mutation files and tables (*.maf *.csv *.tsv *.txt *.xlsx *.gz);;All files (*)"
 PARAMETERS = "pyradiomics parameters (*.yaml *.yml *.json)"
 
+_SLOW_MILLISECONDS = 1500
+
 
 def confirm(question: str) -> bool:
     return bool(slicer.util.confirmOkCancelDisplay(question, TITLE, textFormat=qt.Qt.PlainText))
+
+
+@contextmanager
+def progressDialog() -> Iterator[Progress]:
+    """For work inside Slicer's own process. It appears only if the work proves slow."""
+    dialog = qt.QProgressDialog(slicer.util.mainWindow())
+    dialog.windowTitle = TITLE
+    dialog.windowModality = qt.Qt.ApplicationModal
+    dialog.minimumDuration = _SLOW_MILLISECONDS
+
+    def report(stage: str, done: int, total: int) -> None:
+        dialog.labelText, dialog.maximum, dialog.value = stage, total, done
+        if dialog.wasCanceled:
+            raise InputError("Cancelled.")
+
+    try:
+        yield report
+    finally:
+        dialog.reset()
+        dialog.deleteLater()
 
 
 def askText(prompt: str) -> str:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import slicer
 
 from mcmo.base.errors import InputError
+from MCMORadiogenomicsLib.dependencies import Need, ensure
 from MCMORadiogenomicsLib.jobs.commands import featureSettings
 from MCMORadiogenomicsLib.panels import dialogs
 from MCMORadiogenomicsLib.panels.context import ContextForm
@@ -126,18 +127,21 @@ class PredictPanel:
         assert session.model is not None
         self._shown = None
         self._view.show(None)
-        with slicer.util.WaitCursor():
-            tumour = session.volume, session.segmentation, session.segmentId
+        ensure(Need.PREDICT)  # its question must come before the progress dialog's clock starts
+        tumour = session.volume, session.segmentation, session.segmentId
+        name, inputs = self._tumourName(), self._inputs()
+        with slicer.util.WaitCursor(), dialogs.progressDialog() as progress:
             result = session.logic.predictCase(
-                *tumour, session.model, clinical=context.clinical(), phase=context.phase()
+                *tumour, session.model, clinical=context.clinical(), phase=context.phase(), progress=progress
             )
-        self._shown = Shown(result, f"{self._tumourName()}, {result.region.volume_ml:.1f} mL", self._inputs())
+        self._shown = Shown(result, f"{name}, {result.region.volume_ml:.1f} mL", inputs)
         self._view.show(result)
         self._writeTable(result.features)
 
     def _onFeatures(self) -> None:
         """With a model, the features are those that it sees."""
         session = self._session
+        ensure(Need.PREDICT)
         settings = (session.model and session.model.settings) or featureSettings(session.choices)
         with slicer.util.WaitCursor():
             features = session.logic.extractFeatures(

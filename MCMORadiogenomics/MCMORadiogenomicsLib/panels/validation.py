@@ -119,7 +119,7 @@ class ValidationPanel:
                 gene.validation.metrics[m].mean for m in ("sensitivity", "specificity")
             )
             lines.append(f"{name}: sensitivity {sensitivity:.2f}, specificity {specificity:.2f}")
-        lines.append("Figures that you have chosen the thresholds by are a little optimistic.")
+        lines.append("Tuning thresholds by these figures makes them optimistic.")
         self._preview.text = "\n".join(lines)
 
     def _saveWithThresholds(self) -> None:
