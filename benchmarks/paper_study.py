@@ -18,7 +18,8 @@ def comparisons(classifier: mcmo.MCMOClassifier) -> None:
     study = mcmo.evaluate(TABLE, compare=True, classifier=classifier)
     print_table(performance_table(study).rows)
     for gene, evaluation in study.items():
-        print(f"\n{gene}: training AUC {evaluation.training['auc']:.2f}; {evaluation.sites}")
+        training, site = evaluation.training["auc"], evaluation.sites["site"].alone
+        print(f"\n{gene}: training AUC {training:.2f}; AUC of the site alone {site}")
         print_table(comparison_table(evaluation).rows)
         for name in ("imia", "weighted"):
             lead = evaluation.rivals[name].comparison.advantage
