@@ -76,16 +76,17 @@ def test_the_combination_learns_from_scores_of_cases_that_their_model_never_saw(
         """Scores 1 for the cases that it trained on, and 0 for any other."""
 
         def __init__(self, values, *_, **__):
-            self.seen, self.feature_usage = values[:, 0], np.ones((6, values.shape[1]))
+            self.seen = values[:, 0]
 
         def score(self, values):
             return np.isin(values[:, 0], self.seen).astype(float)
 
+    image_model = fitting.fit_predictor(cases, replace(options, clinical=())).ensemble
     monkeypatch.setattr(fitting, "fit_ensemble", Memory)
     monkeypatch.setattr(
         fitting, "fit_clinical", lambda *arguments: given.append(arguments[2]) or fit(*arguments)
     )
-    fitting.fit_predictor(cases, options)
+    fitting._fit_combination(cases, options, image_model)
     assert given[0].tolist() == [0.0] * 50
 
 

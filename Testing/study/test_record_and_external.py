@@ -66,6 +66,26 @@ def test_a_comparison_is_added_on_the_recorded_folds(moved):
     assert len(after["VHL"].rivals) == 11
 
 
+def test_a_study_whose_labels_came_from_a_folder_can_be_added_to(tmp_path):
+    table, study = simulated_table(30), tmp_path / "portal"
+    table.drop(columns="VHL").to_csv(tmp_path / "table.csv", index=False)
+    variants = table.assign(
+        Hugo_Symbol=np.where(table["VHL"], "VHL", "TTN"), Variant_Classification="Missense_Mutation"
+    )
+    study.mkdir()
+    variants.rename(columns={"case_id": "Tumor_Sample_Barcode"}).iloc[:, [0, -2, -1]].to_csv(
+        study / "data_mutations.txt", sep="\t", index=False
+    )
+    mcmo.train(
+        tmp_path / "table.csv", "VHL", labels=study, classifier=quick(), record=tmp_path / "record.json"
+    )
+    for again in ({}, {"labels": study}):
+        assert (
+            mcmo.evaluate(study=tmp_path / "record.json", permutations=1, **again)["VHL"].permutation.p_value
+            == 0.5
+        )
+
+
 def test_nothing_is_added_once_a_label_has_changed(moved):
     text = (moved / "labels.csv").read_text()
     (moved / "labels.csv").write_text(text.replace(",1\n", ",0\n", 1))

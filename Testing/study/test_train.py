@@ -94,6 +94,15 @@ def test_new_thresholds_give_the_model_and_figures_of_a_new_search(model):
     assert moved.validation.metrics["specificity"].mean < balanced["specificity"].mean
 
 
+def test_thresholds_move_a_combined_model_even_when_the_image_adds_nothing():
+    table = simulated_table(signal=0)
+    table["age"] = np.random.default_rng(2).normal(55 + 10 * table["VHL"], 8)
+    model = mcmo.train(table, "VHL", clinical="age", classifier=quick())
+    for thresholds, lean in (((0.9, 0.3), 0.6), ((0.3, 0.9), -0.6)):
+        metrics = model.with_thresholds(*thresholds).genes["VHL"].validation.metrics
+        assert metrics["sensitivity"].mean - metrics["specificity"].mean == pytest.approx(lean, abs=0.15)
+
+
 def test_the_icc_filter_drops_the_feature_that_readers_disagree_on():
     gene = mcmo.train(with_second_reader(simulated_table()), "VHL", min_icc=0.8, classifier=quick()).genes[
         "VHL"

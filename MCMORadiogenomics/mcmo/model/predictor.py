@@ -1,12 +1,13 @@
 """Everything that is learned for one gene. Validation folds and the saved model both use it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mcmo.base.arrays import Bools, Floats
 from mcmo.learning.combat import ComBat
 from mcmo.learning.ensemble import Ensemble
+from mcmo.learning.fusion import shift
 from mcmo.model.clinical import ClinicalModel, Columns
 from mcmo.model.novelty import Novelty
 
@@ -34,10 +35,23 @@ class Preparation:
 
 
 @dataclass(frozen=True)
+class Combination:
+    """Clinical variables joined with the image score."""
+
+    model: ClinicalModel
+    offsets: Floats
+    """Each solution's cut-off. It moves after the joining, where a weak image cannot hold it back."""
+
+    def solution_scores(self, ensemble: Ensemble, prepared: Floats, columns: Columns) -> Floats:
+        upright = replace(ensemble, pareto=replace(ensemble.pareto, offsets=np.zeros_like(self.offsets)))
+        return shift(self.model.score(columns, upright.solution_scores(prepared)), self.offsets)
+
+
+@dataclass(frozen=True)
 class Predictor:
     preparation: Preparation
     ensemble: Ensemble
-    combination: ClinicalModel | None
+    combination: Combination | None
     novelty: Novelty
     medians: Floats
 
@@ -46,8 +60,10 @@ class Predictor:
         return self.preparation.on_all_features(self.ensemble.feature_usage)
 
     def solution_scores(self, values: Floats, columns: Columns) -> Floats:
-        scores = self.ensemble.solution_scores(self.preparation(values, columns))
-        return self.combination.score(columns, scores) if self.combination else scores
+        prepared = self.preparation(values, columns)
+        if self.combination:
+            return self.combination.solution_scores(self.ensemble, prepared, columns)
+        return self.ensemble.solution_scores(prepared)
 
     def score(self, values: Floats, columns: Columns) -> Floats:
         return self.solution_scores(values, columns)[:, self.ensemble.chosen].mean(axis=1)

@@ -77,7 +77,7 @@ class Methods:
     @property
     def scaling(self) -> str:
         if self._options.recipe.scaling == "rank":
-            return "Features were mapped to normal scores by their ranks in the training cases."
+            return "Features were replaced by their ranks among the training cases."
         return "Features were z-scored on the training cases."
 
     @property
@@ -85,7 +85,10 @@ class Methods:
         recipe = self._options.recipe
         screening = ""
         if len(self._cohort.feature_names) > recipe.max_features or recipe.max_correlation < 1:
-            screening = f"Univariate screening kept at most {recipe.max_features} features"
+            kind = (
+                "Screening by correlation-adjusted scores" if recipe.decorrelate else "Univariate screening"
+            )
+            screening = f"{kind} kept at most {recipe.max_features} features"
             if recipe.max_correlation < 1:
                 screening += (
                     f", passing over any correlated above {recipe.max_correlation:g} with a better one"
@@ -115,17 +118,10 @@ class Methods:
     def tuning(self) -> str:
         recipe = self._options.recipe
         fusion = "evidential reasoning" if recipe.fusion == "er" else "a weighted mean"
-        sensitivity, specificity = next(iter(self._study.values())).validation.thresholds
-        final = (
-            "The mean of the Pareto solutions"
-            if recipe.average_solutions
-            else "The Pareto solution with the highest AUC among those"
-        )
         return (
             f"Their calibrated outputs were fused by {fusion}, with the weights and the support vector "
             f"machine's settings searched by {recipe.optimizer.upper()} ({recipe.population} solutions, "
-            f"{recipe.generations} generations) on inner folds. {final} that met, or came nearest to, "
-            f"thresholds of {sensitivity:g} for sensitivity and {specificity:g} for specificity was used."
+            f"{recipe.generations} generations) on inner folds. {self._operating_point()}"
         )
 
     @property
@@ -186,6 +182,20 @@ class Methods:
     def software(self) -> str:
         return (
             f"Software: {', '.join(f'{name} {version}' for name, version in self._study.libraries.items())}."
+        )
+
+    def _operating_point(self) -> str:
+        sensitivity, specificity = next(iter(self._study.values())).validation.thresholds
+        if sensitivity != specificity:
+            return (
+                f"The cut-off was moved, within the training cases, toward a sensitivity of {sensitivity:g} "
+                f"and a specificity of {specificity:g}."
+            )
+        averaged = self._options.recipe.average_solutions
+        used = "their mean" if averaged else "the one with the highest AUC"
+        return (
+            f"Of the Pareto solutions that met thresholds of {sensitivity:g} on both objectives, {used} was "
+            "used; where none met them, the nearest."
         )
 
     def _design(self, folds: Folds) -> str:

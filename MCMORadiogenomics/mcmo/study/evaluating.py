@@ -35,6 +35,10 @@ def _refuse(request: Request, options: tuple[str, ...], what: str) -> None:
         raise InputError(f"These options do not apply to {what}: {', '.join(given)}. Leave them out.")
 
 
+def _is_empty(sources: object) -> bool:
+    return sources is None or (isinstance(sources, list | tuple) and not sources)
+
+
 def _test_saved_model(request: Request, source: Model | StrPath, record: Study | None) -> Study:
     model = source if isinstance(source, Model) else load_model(source)
     if record is None and not isinstance(source, Model) and record_path(source).is_file():
@@ -70,7 +74,7 @@ def _reopen_study(request: Request, study: Study) -> Study:
             request,
             table=recorded("table")[0] if request.table is None else request.table,
             genes=tuple(study),
-            labels=request.labels if len(request.labels) else recorded("labels"),
+            labels=recorded("labels") if _is_empty(request.labels) else request.labels,
             sequenced=request.sequenced or next(iter(recorded("sequenced")), None),
             features=study.cohort.feature_names,
             settings=FeatureSettings.from_dict(extraction) if extraction else None,

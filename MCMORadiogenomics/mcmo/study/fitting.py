@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -14,10 +15,12 @@ from mcmo.learning.baselines import fit_baseline
 from mcmo.learning.combat import fit_combat
 from mcmo.learning.ensemble import Ensemble
 from mcmo.learning.fit import fit_arms, fit_ensemble
+from mcmo.learning.recipe import DEFAULT_THRESHOLDS
 from mcmo.learning.splits import inner_splits
+from mcmo.learning.weighting import _offsets as lean_offsets
 from mcmo.model.clinical import Columns
 from mcmo.model.novelty import fit_novelty
-from mcmo.model.predictor import Predictor, Preparation
+from mcmo.model.predictor import Combination, Predictor, Preparation
 from mcmo.study.cases import Cases
 from mcmo.study.logistic import fit_clinical
 from mcmo.study.options import Options
@@ -90,15 +93,22 @@ def _reproducible_features(cases: Cases, min_icc: float | None) -> Bools:
 
 
 def _complete(cases: Cases, options: Options, preparation: Preparation, ensemble: Ensemble) -> Predictor:
-    combination = None
-    if options.clinical:
-        image_scores = _out_of_fold_image_scores(cases, options)
-        combination = fit_clinical(_clinical_columns(cases, options), cases.labels, image_scores)
+    combination = _fit_combination(cases, options, ensemble) if options.clinical else None
     importance = preparation.on_all_features(ensemble.feature_usage).sum(axis=0)
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a feature with no value
         medians = np.nanmedian(finite_or_nan(cases.values), axis=0)
     novelty = fit_novelty(cases.values, cases.feature_names, importance)
     return Predictor(preparation, ensemble, combination, novelty, medians)
+
+
+def _fit_combination(cases: Cases, options: Options, ensemble: Ensemble) -> Combination:
+    balanced = replace(options, recipe=replace(options.recipe, thresholds=DEFAULT_THRESHOLDS))
+    image_scores = _out_of_fold_image_scores(cases, balanced)
+    model = fit_clinical(_clinical_columns(cases, options), cases.labels, image_scores)
+    scores = model.score(cases.columns, 0.0 if image_scores is None else image_scores[:, None])[:, 0]
+    offsets = np.zeros_like(ensemble.pareto.offsets)
+    offsets[ensemble.pareto.leans != 0] = lean_offsets(scores, cases.labels)
+    return Combination(model, offsets)
 
 
 def _out_of_fold_image_scores(cases: Cases, options: Options) -> Floats | None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 
+from mcmo.base.documents import checksum
 from mcmo.base.files import file_hash
 from mcmo.base.version import VERSION
 
@@ -33,11 +34,18 @@ class InputFile:
 def input_files(**sources: object) -> tuple[InputFile, ...]:
     """The files among the sources, each of which is one value or several."""
     return tuple(
-        InputFile(role, str(Path(item).resolve()), file_hash(item))
+        InputFile(role, str(Path(item).resolve()), _hash(Path(item)))
         for role, source in sources.items()
         for item in (source if isinstance(source, list | tuple) else [source])
-        if isinstance(item, str | os.PathLike) and os.path.isfile(item)  # noqa: PTH113 (never raises)
+        if isinstance(item, str | os.PathLike) and os.path.exists(item)  # noqa: PTH110 (never raises)
     )
+
+
+def _hash(path: Path) -> str:
+    """A folder, such as a cBioPortal study, is hashed by the files in it."""
+    if path.is_dir():
+        return checksum([file_hash(file) for file in sorted(path.rglob("*")) if file.is_file()])
+    return file_hash(path)
 
 
 def library_versions() -> dict[str, str]:
@@ -49,9 +57,9 @@ def changes_since(inputs: Iterable[InputFile], libraries: dict[str, str]) -> lis
     changes = []
     for file in inputs:
         path = Path(file.path)
-        if not path.is_file():
+        if not path.exists():
             changes.append(f"The {file.role} file {path.name} is no longer where the study found it.")
-        elif file_hash(path) != file.sha256:
+        elif _hash(path) != file.sha256:
             changes.append(f"The {file.role} file {path.name} has changed since the study.")
     now = library_versions()
     changed = {name: version for name, version in libraries.items() if now.get(name, version) != version}

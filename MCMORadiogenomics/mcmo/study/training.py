@@ -8,7 +8,7 @@ from mcmo.model.clinical import Variable
 from mcmo.model.model import Model
 from mcmo.study.options import Options
 from mcmo.study.record import Study
-from mcmo.study.request import Request
+from mcmo.study.request import Request, names
 from mcmo.study.run import run_study
 
 DEFAULT_NAME = "MCMO model"
@@ -21,7 +21,7 @@ def train_model(request: Request, name: str | None = None, intended_for: str = "
         dataset,
         options,
         request.input_files(),
-        genes_were_named=bool(len(request.genes)),
+        genes_were_named=bool(names(request.genes)),
         n_jobs=request.n_jobs,
         progress=request.progress,
     )
