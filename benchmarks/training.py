@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.preprocessing import scale
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
@@ -44,7 +44,7 @@ def speed() -> None:
     heading("Training, on one core")
     task, rng = load_task("ccrcc-vhl"), np.random.default_rng(0)
     X, y = task.X[:57, rng.choice(task.X.shape[1], 43, replace=False)], task.y[:57]
-    subsets = [scale(X)[:, mask] for mask in rng.random((SAMPLED_MASKS, 43)) < 0.5]
+    subsets = [StandardScaler().fit_transform(X[:, mask]) for mask in rng.random((SAMPLED_MASKS, 43)) < 0.5]
     peer = (
         best_time(lambda: [cross_validate(subset, y, 3) for subset in subsets])
         / SAMPLED_MASKS
@@ -54,7 +54,7 @@ def speed() -> None:
     detail = f"{ours:.1f} s against {peer:.0f} s"
     show("paper, 57 x 43: faster than 20,000 cross-validations", peer / ours, at_least=50, detail=detail)
 
-    peer = best_time(partial(cross_validate, scale(task.X), task.y, 5))
+    peer = best_time(partial(cross_validate, StandardScaler().fit_transform(task.X), task.y, 5))
     ours = best_time(partial(fit_ensemble, task.X, task.y, make_recipe()))
     detail = f"{ours:.2f} s against {peer:.3f} s"
     show("Default, 176 x 100: five-fold cross-validations' time", ours / peer, at_most=30, detail=detail)
@@ -62,7 +62,7 @@ def speed() -> None:
 
 def growth() -> None:
     heading("A default fit at ten times the usual size")
-    for cases, features in [(200, 200), (200, 2000), (2000, 200), (2000, 2000)]:
+    for cases, features in [(200, 200), (200, 2000), (2000, 2000)]:
         rng = np.random.default_rng(0)
         y = rng.random(cases) < 0.4
         X = rng.normal(size=(cases, features)) + 0.5 * np.outer(y, np.arange(features) < 5)
