@@ -8,7 +8,7 @@ from scipy.stats import norm, pearsonr, rankdata
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import StandardScaler
 
-from mcmo.learning.preprocessing import Impute, NormalScores, ZScore
+from mcmo.learning.preprocessing import Impute, Ranks, ZScore
 from mcmo.learning.recipe import Recipe
 from mcmo.learning.screening import RIDGE, screen
 from mcmo.learning.splits import inner_splits, stratified_folds
@@ -62,16 +62,16 @@ def test_z_scores_match_scikit_learn():
     np.testing.assert_allclose(ZScore.fit(X).apply(new), StandardScaler().fit(X).transform(new))
 
 
-def test_normal_scores_match_scipys_and_hold_outliers_within_the_training_range():
+def test_ranks_match_scipys_and_hold_outliers_within_the_training_range():
     X = np.exp(gaussian_cases(30)[0])
-    scaler = NormalScores.fit(X)
-    np.testing.assert_allclose(scaler.apply(X), normal_scores(X), atol=1e-12)
-    np.testing.assert_allclose(scaler.apply(X[:1] + 1e9), norm.ppf(30 / 31))
+    scaler = Ranks.fit(X)
+    np.testing.assert_allclose(scaler.apply(X), (rankdata(X, axis=0) / 31 - 0.5) * 12**0.5, atol=1e-12)
+    np.testing.assert_allclose(scaler.apply(X[:1] + 1e9), (30 / 31 - 0.5) * 12**0.5)
 
 
-def test_tied_values_get_the_middle_of_their_normal_scores():
+def test_tied_values_get_the_middle_of_their_ranks():
     X = np.array([[0.0], [5], [5], [5], [6]])
-    assert NormalScores.fit(X).apply(X)[1:4].ravel() == pytest.approx([0, 0, 0], abs=1e-12)
+    assert Ranks.fit(X).apply(X)[1:4].ravel() == pytest.approx([0, 0, 0], abs=1e-12)
 
 
 def test_screening_keeps_the_features_whose_ranks_best_follow_the_label():

@@ -1,7 +1,6 @@
 """From raw features to the few scaled ones that the classifiers see, as a list of stored steps."""
 
 from dataclasses import dataclass
-from statistics import NormalDist
 from typing import ClassVar
 
 import numpy as np
@@ -58,8 +57,8 @@ class ZScore:
 
 
 @dataclass(frozen=True)
-class NormalScores:
-    """Each feature's rank among the training cases, mapped to a normal distribution."""
+class Ranks:
+    """Each feature's rank among the training cases, scaled to a mean of 0 and a variance near 1."""
 
     kind: ClassVar[str] = "rank"
     knots: Floats
@@ -67,9 +66,9 @@ class NormalScores:
     levels: Floats
 
     @classmethod
-    def fit(cls, X: Floats) -> "NormalScores":
+    def fit(cls, X: Floats) -> "Ranks":
         ranks = np.rint(np.linspace(0, len(X) - 1, min(KNOTS, len(X)))).astype(np.int64)
-        return cls(np.sort(X, axis=0)[ranks].T, normal_quantiles((ranks + 1) / (len(X) + 1)))
+        return cls(np.sort(X, axis=0)[ranks].T, ((ranks + 1) / (len(X) + 1) - 0.5) * 12**0.5)
 
     def apply(self, X: Floats) -> Floats:
         # Interpolating from both ends puts a tied value in the middle of its ranks.
@@ -80,14 +79,10 @@ class NormalScores:
         return np.column_stack(columns) / 2
 
 
-Step = Select | Impute | ZScore | NormalScores
+Step = Select | Impute | ZScore | Ranks
 
 
 def apply_steps(steps: tuple[Step, ...], X: Floats) -> Floats:
     for step in steps:
         X = step.apply(X)
     return np.ascontiguousarray(X)
-
-
-def normal_quantiles(probabilities: Floats) -> Floats:
-    return np.array(list(map(NormalDist().inv_cdf, probabilities.tolist())))

@@ -1,10 +1,12 @@
 """Choosing, within the training cases, the features that the search may use."""
 
+from statistics import NormalDist
+
 import numpy as np
 
 from mcmo.base.arrays import Bools, Floats, Ints
 from mcmo.learning.objectives import midranks
-from mcmo.learning.preprocessing import Impute, NormalScores, Select, Step, ZScore, normal_quantiles
+from mcmo.learning.preprocessing import Impute, Ranks, Select, Step, ZScore
 from mcmo.learning.recipe import Recipe
 
 ROUNDING = 1e-12
@@ -18,7 +20,7 @@ def fit_steps(X: Floats, y: Bools, recipe: Recipe) -> tuple[Select, Impute, Step
     impute = Impute.fit(X)
     filled = impute.apply(X)
     columns = screen(filled, y, recipe)
-    scaler = NormalScores if recipe.scaling == "rank" else ZScore
+    scaler = Ranks if recipe.scaling == "rank" else ZScore
     return Select(columns), Impute(impute.medians[columns]), scaler.fit(filled[:, columns])
 
 
@@ -35,7 +37,7 @@ def screen(X: Floats, y: Bools, recipe: Recipe) -> Ints:
     if not len(columns):
         return by_content[:1]
 
-    half_ranks = normal_quantiles(np.arange(2, 2 * len(y) + 1) / (2 * len(y) + 2))
+    half_ranks = np.array([NormalDist().inv_cdf(k / (2 * len(y) + 2)) for k in range(2, 2 * len(y) + 1)])
     scores = half_ranks[(2 * midranks(features[columns]) - 2).astype(np.int64)]
     scores -= scores.mean(axis=1, keepdims=True)
     scores /= np.linalg.norm(scores, axis=1, keepdims=True)
