@@ -1,0 +1,75 @@
+"""The manual's examples, run as they are written."""
+
+import html
+import re
+import shlex
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from mcmo.cli.main import parse
+from support.studies import QUICK
+
+ROOT = Path(__file__).parents[2]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+
+
+def blocks(page, language):
+    return re.findall(
+        rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE
+    )
+
+
+def commands(page, language):
+    lines = "".join(blocks(page, language)).replace("\\\n", " ").splitlines()
+    return [words for line in lines if (words := shlex.split(line, comments=True))]
+
+
+def page_text(path):
+    return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", Path(path).read_text(encoding="utf-8"))).split())
+
+
+def test_the_scripting_examples_run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(blocks(ROOT / "docs/scripting.md", "python")), {})
+    assert "0.74953" in capsys.readouterr().out
+    assert Path("manuscript/VHL-roc.svg").exists()
+
+
+def test_the_multicentre_example_finds_each_planted_effect(tmp_path, monkeypatch, run_mcmo):
+    monkeypatch.chdir(tmp_path)
+    for program, *words in commands(ROOT / "docs/cohort.md", "sh"):
+        if program == "cd":
+            monkeypatch.chdir(*words)
+            continue
+        searches = "--gene" in words
+        finished = run_mcmo(*words, *(QUICK if searches else ("--jobs", 1)))
+        assert finished.status == 0, finished.err
+
+    bap1, pbrm1 = page_text("study.html").split("model for PBRM1", 1)
+    assert "Imaging adds to the clinical variables" in bap1
+    assert "Imaging is not shown to add to the clinical variables" in pbrm1
+    assert int(re.search(r"(\d+) of 43 features differ by scanner", pbrm1)[1]) >= 10
+    assert all(part in pbrm1 for part in ("median Dice", "Results by subgroup", "excluded: motion artefact"))
+    comparison = pd.read_csv("manuscript/PBRM1-comparison.csv", index_col="Model")["AUC"]
+    low = comparison.str.extract(r"\(([\d.]+)")[0].astype(float)
+    assert low["Clinical variables alone"] > 0.5 > low["Image alone (MCMO)"]
+    verdict = page_text("scanner.html").split("Performance")[0]
+    assert "the label may depend on the scanner alone" in verdict
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page, "console")], ids=lambda p: p.name)
+def test_commands_that_need_the_users_files_are_well_formed(page):
+    ours = [words for program, *words in commands(page, "console") if program == "mcmo"]
+    assert all(callable(parse(words).run) for words in ours)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_within_the_manual_leads_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
