@@ -66,7 +66,7 @@ def search_solutions(
     upright = np.zeros(len(front))
     default = _mean_solution(front[describe(front, upright, upright).choose(DEFAULT_THRESHOLDS)])
     genes = np.concatenate([front, default.repeat(len(LEANS), axis=0)])
-    offsets = _offsets(problem.scores(default)[0], problem.y)
+    offsets = lean_offsets(problem.scores(default)[0], problem.y)
     pareto = describe(genes, np.append(upright, offsets), np.append(upright, LEANS))
     return Solutions(genes[SETTINGS].astype(np.int64), problem.weights(genes), pareto)
 
@@ -77,7 +77,7 @@ def _mean_solution(genes: Floats) -> Floats:
     return np.concatenate([settings[counts.argmax()], genes[WEIGHTS].mean(axis=0)])[None]
 
 
-def _offsets(scores: Floats, y: Bools) -> Floats:
+def lean_offsets(scores: Floats, y: Bools) -> Floats:
     """Under equal priors, calling a share s mutant puts sensitivity 2s - 1 above specificity."""
     order, weights = np.argsort(scores), equal_prior_weights(y, np.ones_like(y))
     shares_below = (np.cumsum(weights[order]) - weights[order] / 2) / len(y)

@@ -17,7 +17,7 @@ from mcmo.learning.ensemble import Ensemble
 from mcmo.learning.fit import fit_arms, fit_ensemble
 from mcmo.learning.recipe import DEFAULT_THRESHOLDS
 from mcmo.learning.splits import inner_splits
-from mcmo.learning.weighting import _offsets as lean_offsets
+from mcmo.learning.weighting import lean_offsets
 from mcmo.model.clinical import Columns
 from mcmo.model.novelty import fit_novelty
 from mcmo.model.predictor import Combination, Predictor, Preparation
