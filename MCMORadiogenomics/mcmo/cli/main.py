@@ -1,6 +1,8 @@
 """Parse the command line, load the one subcommand that it names, and turn refusals into exit status 2."""
 
 import argparse
+import io
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -24,6 +26,8 @@ INTERRUPTED = 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parse(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Windows pipes cannot encode every name
     # A polite kill unwinds like Ctrl+C, so that drafts and workers are cleaned up.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -33,6 +37,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return REFUSED
     except KeyboardInterrupt:
         print("mcmo: stopped.", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return INTERRUPTED
     finally:
         signal.signal(signal.SIGTERM, previous)

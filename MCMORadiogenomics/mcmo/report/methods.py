@@ -85,9 +85,7 @@ class Methods:
         recipe = self._options.recipe
         screening = ""
         if len(self._cohort.feature_names) > recipe.max_features or recipe.max_correlation < 1:
-            kind = (
-                "Screening by correlation-adjusted scores" if recipe.decorrelate else "Univariate screening"
-            )
+            kind = "Screening by ridge t statistics" if recipe.decorrelate else "Univariate screening"
             screening = f"{kind} kept at most {recipe.max_features} features"
             if recipe.max_correlation < 1:
                 screening += (
