@@ -13,11 +13,14 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from mcmo.base.arrays import Bools, Floats, Ints
+from mcmo.base.arrays import Bools, Floats, Ints, finite_or_nan
 from mcmo.learning.objectives import auc
 from mcmo.learning.splits import inner_splits
 
 Splits = list[tuple[Ints, Ints]]
+
+# scikit-learn 1.10 deprecates C and liblinear, but Python 3.11 has only earlier releases.
+_TAKES_ALPHA = "alpha" in LogisticRegression().get_params()
 
 BASELINE_NAMES = {
     "lasso": "Lasso",
@@ -33,7 +36,7 @@ class Baseline:
 
     def score(self, X: Floats) -> Floats:
         """The probability of mutation under equal priors."""
-        return self.pipeline.predict_proba(_infinite_as_missing(X))[:, 1]
+        return self.pipeline.predict_proba(finite_or_nan(X))[:, 1]
 
 
 def fit_baseline(name: str, X: Floats, y: Bools, groups: ArrayLike | None = None, seed: int = 0) -> Baseline:
@@ -46,19 +49,22 @@ def fit_baseline(name: str, X: Floats, y: Bools, groups: ArrayLike | None = None
     pipeline = make_pipeline(
         SimpleImputer(strategy="median", keep_empty_features=True), StandardScaler(), model
     )
-    return Baseline(pipeline.fit(_infinite_as_missing(X), y))
+    return Baseline(pipeline.fit(finite_or_nan(X), y))
 
 
 def _lasso(splits: Splits, seed: int) -> BaseEstimator:
-    model = LogisticRegression(
-        l1_ratio=1, solver="liblinear", class_weight="balanced", max_iter=1000, random_state=seed
-    )
-    return GridSearchCV(model, {"C": np.logspace(-1.5, 1, 6)}, scoring=_fold_auc, cv=splits)
+    solver = "auto" if _TAKES_ALPHA else "liblinear"
+    return _tuned_logistic(np.logspace(-1.5, 1, 6), splits, l1_ratio=1, solver=solver, random_state=seed)
 
 
 def _ridge(splits: Splits, seed: int) -> BaseEstimator:
-    model = LogisticRegression(class_weight="balanced", max_iter=1000)
-    return GridSearchCV(model, {"C": np.logspace(-4, 1, 6)}, scoring=_fold_auc, cv=splits)
+    return _tuned_logistic(np.logspace(-4, 1, 6), splits)
+
+
+def _tuned_logistic(costs: Floats, splits: Splits, **options: object) -> BaseEstimator:
+    model = LogisticRegression(class_weight="balanced", max_iter=1000, **options)
+    grid = {"alpha": 1 / costs} if _TAKES_ALPHA else {"C": costs}
+    return GridSearchCV(model, grid, scoring=_fold_auc, cv=splits)
 
 
 def _forest(splits: Splits, seed: int) -> BaseEstimator:
@@ -80,7 +86,3 @@ _MODELS: dict[str, Callable[[Splits, int], BaseEstimator]] = {
 def _fold_auc(model: LogisticRegression, X: Floats, y: Bools) -> float:
     """An inner fold that holds one class cannot rank the penalties, so it favours none."""
     return float(auc(model.decision_function(X), y)) if 0 < y.sum() < len(y) else 0.5
-
-
-def _infinite_as_missing(X: Floats) -> Floats:
-    return np.where(np.isfinite(X), X, np.nan)
