@@ -22,6 +22,14 @@ def mcmo(*words: object, repeats: int = 1) -> float:
     return python("-m", "mcmo", *words, repeats=repeats)
 
 
+def two_jobs(title: str, folder: Path, *options: str) -> None:
+    models = [folder / f"{jobs}.json" for jobs in (1, 2)]
+    one, two = (mcmo("train", TABLE, "-o", m, "--name", "m", "--jobs", m.stem, *options) for m in models)
+    same = "the same model" if models[0].read_bytes() == models[1].read_bytes() else "DIFFERENT MODELS"
+    detail = f"{two:.1f} s against {one:.1f} s, {same}"
+    show(f"{title}: two jobs over one", one / two, at_least=1.7, detail=detail)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -34,14 +42,10 @@ def main() -> None:
         show("mcmo predict over importing and reading", seconds / floor, at_most=3, detail=detail)
         show("mcmo predict --report", mcmo(*predict, "--report", folder / "case.html", repeats=3), "s")
 
-        models = [folder / f"{jobs}.json" for jobs in (1, 2)]
-        one, two = (mcmo("train", TABLE, "-o", m, "--name", "m", "--jobs", m.stem) for m in models)
-        same = "the same model" if models[0].read_bytes() == models[1].read_bytes() else "DIFFERENT MODELS"
-        detail = f"{two:.1f} s against {one:.1f} s, {same}"
-        show("mcmo train, 3 genes, 176 x 100: two jobs over one", one / two, at_least=1.7, detail=detail)
+        two_jobs("mcmo train, 3 genes, 176 x 100", folder)
+        two_jobs("The same with --compare", folder / "compared", "--compare")
         record = ("evaluate", "--study", folder / "1.study.json")
         show("The study report, from its record", mcmo(*record, "--report", folder / "study.html"), "s")
-        show("Adding --compare", mcmo(*record, "--compare"), "s")
         show("Adding --permutations 100", mcmo(*record, "--permutations", 100), "s")
 
 

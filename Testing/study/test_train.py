@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
+from threadpoolctl import threadpool_limits
 
 import mcmo
 from mcmo.study.verdict import verdict
@@ -31,6 +32,16 @@ def test_row_order_column_order_the_other_genes_and_the_number_of_jobs_change_no
     again = mcmo.train(table, "VHL", classifier=quick(n_jobs=2))
     assert np.array_equal(again.genes["VHL"].validation.scores, model.genes["VHL"].validation.scores)
     assert again.genes["VHL"].validation.metrics == model.genes["VHL"].validation.metrics
+
+
+def test_the_number_of_threads_changes_no_digit_of_a_model():
+    table, checksums = simulated_table(176), set()
+    noise = np.random.default_rng(0).normal(size=(100, 176))
+    table = table.assign(**{f"original_glcm_Noise{i}": column for i, column in enumerate(noise)})
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            checksums.add(mcmo.train(table, "VHL", classifier=quick()).checksum)
+    assert len(checksums) == 1
 
 
 @pytest.mark.parametrize(("preset", "rounds", "folds"), [("robust", 4, 20), ("paper", 10, 20)])

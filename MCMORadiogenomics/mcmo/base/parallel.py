@@ -5,7 +5,9 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from contextlib import AbstractContextManager
+from functools import cache
+from typing import Any, TypeVar
 
 from mcmo.base.progress import Progress, track
 
@@ -26,6 +28,18 @@ def run_jobs(
 
     parallel = Parallel(n_jobs, return_as="generator", initializer=_end_with, initargs=(os.getpid(),))
     return track(parallel(delayed(work)(job) for job in jobs), stage, len(jobs), progress)
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """Our matrices are too small to gain from threads, whose number would change the last digits."""
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def _end_with(parent: int) -> None:

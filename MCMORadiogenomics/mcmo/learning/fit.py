@@ -1,18 +1,16 @@
 """Fitting: screen and scale, select each classifier's features, then search for the fusion."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from itertools import count
 
 import numpy as np
 from numpy.typing import ArrayLike
-from threadpoolctl import ThreadpoolController
 
 from mcmo.base.arrays import Bools, Floats
 from mcmo.base.errors import InputError
-from mcmo.base.parallel import run_jobs
+from mcmo.base.parallel import one_thread, run_jobs
 from mcmo.base.progress import Progress
 from mcmo.learning.committee import Committee
 from mcmo.learning.ensemble import CLASSIFIER_NAMES, Ensemble
@@ -25,8 +23,6 @@ from mcmo.learning.weighting import search_solutions
 
 INNER_FOLDS = 3
 STAGE = "Fitting"
-
-_thread_pools = cache(ThreadpoolController)
 
 
 @dataclass(frozen=True)
@@ -59,7 +55,7 @@ def fit_ensemble(
 ) -> Ensemble:
     """Fit on raw features, which may be empty, infinite or constant. The seed alone fixes the result."""
     tick = _ticker(progress, (len(LEARNERS) + 1) * (recipe.generations + 1))
-    with _one_thread():
+    with one_thread():
         return _second_stage(_first_stage(X, y, recipe, groups, seed, n_jobs, tick), recipe, seed, tick)
 
 
@@ -76,7 +72,7 @@ def fit_arms(
         "imia": replace(recipe, optimizer="imia"),
         "weighted": replace(recipe, fusion="weighted"),
     }
-    with _one_thread():
+    with one_thread():
         first = _first_stage(X, y, recipe, groups, seed, 1, _no_tick)
         fused = {name: _second_stage(first, arm, seed, _no_tick) for name, arm in recipes.items()}
     return fused | {
@@ -141,7 +137,7 @@ def _no_tick() -> None:
 def _select(
     name: str, *, inner: InnerValidation, recipe: Recipe, seed: int, tick: Callable[[], None] = _no_tick
 ) -> Bools:
-    with _one_thread():
+    with one_thread():
         learner = LEARNERS[name](inner.X, inner.y, inner.training, recipe.classifiers)
         return select_features(learner, inner, recipe, _rng(seed, name), tick)
 
@@ -157,8 +153,3 @@ def _ticker(progress: Progress | None, total: int) -> Callable[[], None]:
 def _rng(seed: int, purpose: str) -> np.random.Generator:
     """Each part of a fit draws from its own stream, so the order in which they run cannot matter."""
     return np.random.default_rng([seed, *purpose.encode()])
-
-
-def _one_thread() -> AbstractContextManager[object]:
-    """The matrices are too small to gain from threads, whose number would change the last digits."""
-    return _thread_pools().limit(limits=1, user_api="blas")

@@ -3,14 +3,17 @@
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mcmo.base.arrays import Bools, Floats, Ints
-from mcmo.cohort.dataset import Dataset
 from mcmo.model.clinical import Columns
 from mcmo.study.options import Options
+
+if TYPE_CHECKING:  # workers start sooner without pandas
+    from mcmo.cohort.dataset import Dataset
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class Cases:
         )
 
 
-def labelled_cases(dataset: Dataset, gene: str, options: Options, among: Bools) -> Cases:
+def labelled_cases(dataset: "Dataset", gene: str, options: Options, among: Bools) -> Cases:
     columns = {name: np.asarray(column) for name, column in dataset.clinical.items()}
     if options.harmonize:
         columns[options.harmonize] = text_column(dataset, options.harmonize)
@@ -52,7 +55,7 @@ def labelled_cases(dataset: Dataset, gene: str, options: Options, among: Bools) 
     return everyone.take(np.flatnonzero(among & np.isfinite(dataset.labels[gene])))
 
 
-def text_column(dataset: Dataset, name: str) -> np.typing.NDArray[np.str_]:
+def text_column(dataset: "Dataset", name: str) -> np.typing.NDArray[np.str_]:
     return dataset.columns[name].to_numpy(dtype=str)
 
 

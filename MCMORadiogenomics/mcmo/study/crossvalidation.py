@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mcmo.base.arrays import Floats, Ints
-from mcmo.base.parallel import run_jobs
+from mcmo.base.parallel import one_thread, run_jobs
 from mcmo.base.progress import Progress
 from mcmo.model.gene import SCORE_DECIMALS, held_out_outcome
 from mcmo.model.predictor import Predictor
@@ -60,13 +60,15 @@ def cross_validate(
 
 def score_fold(cases: Cases, held_out: Ints, options: Options) -> Floats:
     training, test = _split(cases, held_out)
-    scores = fit_predictor(training, options).score(test.values, test.columns)
+    with one_thread():
+        scores = fit_predictor(training, options).score(test.values, test.columns)
     return np.round(scores, SCORE_DECIMALS)
 
 
 def _run_job(job: tuple[Cases, Ints | None, Options]) -> FoldResult | Predictor:
     cases, held_out, options = job
-    return fit_predictor(cases, options) if held_out is None else run_fold(cases, held_out, options)
+    with one_thread():
+        return fit_predictor(cases, options) if held_out is None else run_fold(cases, held_out, options)
 
 
 def run_fold(cases: Cases, held_out: Ints, options: Options) -> FoldResult:

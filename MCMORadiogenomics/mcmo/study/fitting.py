@@ -11,7 +11,6 @@ import numpy as np
 from mcmo.base.arrays import Bools, Floats, finite_or_nan
 from mcmo.base.errors import InputError
 from mcmo.learning.agreement import icc, paired_readings
-from mcmo.learning.baselines import fit_baseline
 from mcmo.learning.combat import fit_combat
 from mcmo.learning.ensemble import Ensemble
 from mcmo.learning.fit import fit_arms, fit_ensemble
@@ -40,6 +39,8 @@ def fit_with_rivals(cases: Cases, options: Options) -> tuple[Predictor, dict[str
     """The predictor, and the models that the options ask to compare it with."""
     rivals: dict[str, Scorer] = {}
     if options.compare:
+        from mcmo.learning.baselines import fit_baseline  # workers start sooner without scikit-learn
+
         preparation = _fit_preparation(cases, options)
         values = preparation(cases.values, cases.columns)
         arms: dict[str, Any] = fit_arms(

@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.linear_model import LogisticRegression
 
 from mcmo.base.arrays import Bools, Floats
 from mcmo.model.clinical import ClinicalModel, Columns, Encoding
@@ -22,6 +21,8 @@ def fit_clinical(columns: Columns, labels: Bools, image_scores: Floats | None = 
 
 
 def _fit(design: Floats, labels: Bools) -> tuple[Floats, float]:
+    from sklearn.linear_model import LogisticRegression  # workers start sooner without it
+
     fitted = LogisticRegression(class_weight="balanced", solver="newton-cholesky").fit(design, labels)
     return fitted.coef_[0], float(fitted.intercept_[0])
 
