@@ -36,8 +36,8 @@ def test_row_order_column_order_the_other_genes_and_the_number_of_jobs_change_no
 
 def test_the_number_of_threads_changes_no_digit_of_a_model():
     table, checksums = simulated_table(176), set()
-    noise = np.random.default_rng(0).normal(size=(100, 176))
-    table = table.assign(**{f"original_glcm_Noise{i}": column for i, column in enumerate(noise)})
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 176)).T)
+    table = table.join(noise.add_prefix("original_glcm_Noise"))
     for threads in (1, 2):
         with threadpool_limits(threads):
             checksums.add(mcmo.train(table, "VHL", classifier=quick()).checksum)
