@@ -15,7 +15,6 @@ def running_host(tmp_path_factory):
     from host.application import Host
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("LOKY_MAX_CPU_COUNT", "1")  # starting workers would outlast these small jobs
         patch.setattr(sys, "excepthook", sys.excepthook)
         yield Host(tmp_path_factory.mktemp("slicer"))
 
@@ -76,3 +75,9 @@ def trained(tmp_path_factory):
     model = mcmo.train(files.table, ["VHL", "PBRM1"], classifier=quick, record=record_path(files.model))
     model.save(files.model)
     return files
+
+
+@pytest.fixture(autouse=True)
+def one_core(monkeypatch):
+    """Starting workers would outlast these small jobs."""
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
