@@ -40,10 +40,11 @@ def test_a_sites_score_comes_from_the_other_folds_alone():
     assert np.all(associations.level_scores(folds, levels) == 0.5)
 
 
-def test_sites_are_left_out_singly_but_groups_of_one_class_are_not():
+def test_sites_are_left_out_singly_but_tiny_groups_and_those_of_one_class_are_not():
     labels = np.arange(40) % 2 == 0
     assert can_leave_out_singly(labels, np.arange(40) // 10)
-    assert not can_leave_out_singly(labels, np.arange(40) % 10)
+    assert not can_leave_out_singly(labels, np.arange(40) % 4)
+    assert not can_leave_out_singly(labels, np.arange(40) // 2)
 
 
 def test_the_permutation_test_stops_when_five_shuffles_reach_the_real_auc():

@@ -9,6 +9,7 @@ from mcmo.base.arrays import Bools, Ints
 from mcmo.learning.splits import stratified_folds
 
 MOST_GROUPS_LEFT_OUT_SINGLY = 20
+_LEAST_MEAN_GROUP_SIZE = 5
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ def single_fold(labels: Bools, patients: Ints) -> Folds:
 
 
 def can_leave_out_singly(labels: Bools, groups: Ints) -> bool:
-    """Whether the groups are like sites: few, and mostly with both classes, so that each has an AUC."""
+    """Whether the groups are like sites: few, large and mostly with both classes, so that each has an AUC."""
     mixed = np.intersect1d(groups[labels], groups[~labels])
-    few = len(np.unique(groups)) <= MOST_GROUPS_LEFT_OUT_SINGLY
+    few = len(np.unique(groups)) <= min(MOST_GROUPS_LEFT_OUT_SINGLY, len(groups) / _LEAST_MEAN_GROUP_SIZE)
     return few and bool(np.isin(groups, mixed).mean() >= 0.5)
