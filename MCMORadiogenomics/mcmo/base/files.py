@@ -1,5 +1,6 @@
 """Writing files so that a failure or a kill damages nothing."""
 
+import glob
 import hashlib
 import os
 import uuid
@@ -28,6 +29,11 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {target}: {error.strerror or error}.") from error
+
+
+def drafts_of(target: Path) -> list[Path]:
+    """What killed processes left while writing this file."""
+    return list(target.parent.glob(f".draft-*-????????-{glob.escape(target.name)}"))
 
 
 def remove_drafts(folder: StrPath, process_id: int) -> None:

@@ -1,6 +1,6 @@
 """The cases of a cohort, before anything is measured."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -48,9 +48,7 @@ class Case:
 
     @property
     def title(self) -> str:
-        """The id, with the phase and reader where it does not tell them."""
-        details = [text for text in (self.phase, self.reader) if text and text not in self.case_id]
-        return f"{self.case_id} ({', '.join(details)})" if details else self.case_id
+        return title_of(self.case_id, (self.phase, self.reader))
 
     def _reserved(self, name: str) -> str:
         text = self.columns.get(name, "")
@@ -65,6 +63,12 @@ class Cohort:
     @property
     def included(self) -> tuple[Case, ...]:
         return tuple(case for case in self.cases if not case.exclude_reason)
+
+
+def title_of(case_id: str, details: Iterable[str]) -> str:
+    """The id, with details such as the phase and reader where it does not tell them."""
+    untold = [text for text in details if text and text not in case_id]
+    return f"{case_id} ({', '.join(untold)})" if untold else case_id
 
 
 def key_of(row: Mapping[str, str]) -> Key:

@@ -1,11 +1,11 @@
 """The measurements of an unfinished run: a hidden file beside its table, with a line per case."""
 
-import glob
 import json
 from contextlib import suppress
 from pathlib import Path
 
 from mcmo.base.errors import InputError
+from mcmo.base.files import drafts_of
 from mcmo.base.records import decode, encode
 from mcmo.cohort.cases import Key
 from mcmo.cohort.measuring import Measurement, digest
@@ -40,5 +40,5 @@ class Journal:
 
     def discard(self) -> None:
         """Remove the journal, and any draft of the table that a killed run left."""
-        for path in [self.path, *self.path.parent.glob(f".draft-*-????????-{glob.escape(self._table.name)}")]:
+        for path in [self.path, *drafts_of(self._table)]:
             path.unlink(missing_ok=True)

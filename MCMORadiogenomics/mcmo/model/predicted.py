@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from mcmo.cohort.cases import title_of
 from mcmo.model.prediction import Prediction
 
 if TYPE_CHECKING:
@@ -20,8 +21,7 @@ class PredictedCase:
 
     @property
     def title(self) -> str:
-        details = [text for text in self.scan.values() if text and text not in self.case_id]
-        return f"{self.case_id} ({', '.join(details)})" if details else self.case_id
+        return title_of(self.case_id, self.scan.values())
 
     def to_json(self, model_sha256: str) -> list[dict[str, Any]]:
         """A record per gene, naming the model and the contour by hash."""
