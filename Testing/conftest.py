@@ -9,6 +9,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_make_parametrize_id(val, argname):
+    # A file's bytes can hold the time, and parallel workers must agree on each test's name.
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of real data, which is not part of the repository."""
