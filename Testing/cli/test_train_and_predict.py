@@ -94,6 +94,19 @@ def test_a_list_of_scans_and_their_table_give_the_same_scores_and_a_failed_case_
     assert (demo / "three.html").read_text(encoding="utf-8").count("<img") == 2
 
 
+@pytest.mark.parametrize(
+    ("outputs", "cause"),
+    [("-o cohort.csv", "also an input"), ("-o a.html --report ./a.html", "Two outputs")],
+)
+def test_predictions_overwrite_neither_a_folders_list_nor_each_other(
+    demo, run_mcmo, monkeypatch, outputs, cause
+):
+    monkeypatch.chdir(demo)
+    refused = run_mcmo("predict", "model.json", "--cohort", ".", *outputs.split())
+    assert refused.status == 2
+    assert cause in refused.err
+
+
 def test_the_kidney_is_not_mistaken_for_a_tumour(demo):
     predictions = mcmo.load_model(demo / "model.json").predict_case(*synthetic_case(0), "Kidney")
     assert all(

@@ -286,9 +286,24 @@ class TestLeaks:
     def test_a_column_that_separates_the_classes_is_noted(self, frame):
         assert noted(load_dataset(frame.assign(z=frame.label * 100 + frame.f0)), "z alone separates")
 
-    def test_one_scan_under_two_ids_is_noted(self, frame):
-        copy = frame[:1].assign(case_id=200)
-        assert noted(load_dataset(pd.concat([frame, copy])), "identical features: 100 and 200")
+    def test_one_scan_under_two_ids_is_one_patient(self, frame):
+        dataset = load_dataset(pd.concat([frame, frame[:1].assign(case_id=200)]))
+        assert noted(dataset, "one patient: 100 and 200")
+        assert dataset.patient_ids == (*dataset.case_ids[:-1], "100")
+
+    def test_a_copy_brings_the_rest_of_its_patient_along(self, frame):
+        patients = frame.assign(patient_id=frame.case_id // 2)
+        copies = patients.iloc[[0, 2]].assign(case_id=[200, 201], patient_id=99)
+        dataset = load_dataset(pd.concat([patients, copies]))
+        joined = [
+            case for case, who in zip(dataset.case_ids, dataset.patient_ids, strict=True) if who == "50"
+        ]
+        assert joined == ["100", "101", "102", "103", "200", "201"]
+
+    def test_a_copy_of_a_training_case_cannot_test(self, frame):
+        table = pd.concat([frame.assign(split="train"), frame[:1].assign(case_id=200, split="test")])
+        with pytest.raises(InputError, match="100 and 200 have identical features"):
+            load_dataset(table)
 
 
 def test_declared_settings_that_cannot_give_the_features_are_refused():
@@ -354,3 +369,11 @@ def test_a_real_benchmark_table_keeps_every_feature_and_its_label(data, name):
     frame, dataset = pd.read_csv(path), load_dataset(path)
     assert set(dataset.feature_names) == set(map(str.strip, frame)) - {"case_id", "label"}
     assert dataset.labels["label"].sum() == frame.label.sum()
+
+
+def test_notes_name_files_without_their_folders(tmp_path):
+    folder = tmp_path / "named after a patient"
+    folder.mkdir()
+    (folder / "table.csv").write_text("case_id,VHL,f\na,1,0.5\nb,0,0.7\nTotal,1,1.2\n")
+    notes = load_dataset(folder / "table.csv").notes
+    assert notes == ("Row 4 of table.csv is a summary (Total), and was left out.",)

@@ -4,7 +4,7 @@ import glob
 import hashlib
 import os
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -58,6 +58,16 @@ def check_output(path: StrPath, inputs: Iterable[StrPath | None] = ()) -> None:
     folder = next(parent for parent in target.absolute().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise InputError(f"Cannot write {target}: {folder} is not a folder that you can write to.")
+
+
+def check_outputs(outputs: Iterable[StrPath | None], inputs: Collection[StrPath | None] = ()) -> None:
+    """`check_output` for each that is given, and no two may be one file."""
+    taken = set()
+    for path in filter(None, outputs):
+        check_output(path, inputs)
+        if (place := os.path.normcase(Path(path).resolve())) in taken:
+            raise InputError(f"Two outputs would both be written to {path}. Give each its own name.")
+        taken.add(place)
 
 
 def file_hash(path: StrPath) -> str:

@@ -7,7 +7,7 @@ from mcmo.cli.jobs import workers
 from mcmo.cli.study import (
     SEARCH_OPTIONS,
     add_study_arguments,
-    check_outputs,
+    check_study_outputs,
     print_study,
     request_from,
     write_study_files,
@@ -38,7 +38,9 @@ def run(arguments: Namespace) -> int:
             )
     # A record may be saved over the one that it adds to, as nothing in that is lost.
     extends = arguments.study and not arguments.model and arguments.record == arguments.study
-    check_outputs(arguments, [arguments.record], [arguments.model, None if extends else arguments.study])
+    check_study_outputs(
+        arguments, [arguments.record], [arguments.model, None if extends else arguments.study]
+    )
     with workers(arguments) as n_jobs:
         study = run_evaluation(request_from(arguments, n_jobs), arguments.model, arguments.study)
     if arguments.record:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mcmo.base.errors import InputError
+from mcmo.base.files import check_outputs
 from mcmo.cli.jobs import add_job_arguments, workers
 from mcmo.cli.output import add_output_arguments, print_json, print_notes, print_table, progress_from
 from mcmo.cli.settings import add_settings_arguments, settings_from
@@ -134,20 +135,18 @@ def _run_cohort(arguments: Namespace) -> int:
 
 def _check_outputs(arguments: Namespace) -> None:
     from mcmo.cohort.extraction import check_table_output
+    from mcmo.cohort.layouts import list_in
 
     if not (arguments.output or arguments.save_list) or (arguments.report and not arguments.output):
         raise InputError("Say where to write the feature table, as in -o features.csv.")
-    outputs = [
-        Path(path).resolve() for path in (arguments.output, arguments.report, arguments.save_list) if path
-    ]
-    if len(set(outputs)) < len(outputs):
-        raise InputError("-o, --report and --save-list each need a file of their own.")
+    inputs = [list_in(arguments.cohort), arguments.pyradiomics_params]
+    check_outputs([arguments.output, arguments.report, arguments.save_list], inputs)
     if arguments.output:
         check_table_output(arguments.output, arguments.cohort)
     if arguments.report:
         from mcmo.report.pages import check_page_output
 
-        check_page_output(arguments.report, [arguments.cohort])
+        check_page_output(arguments.report)
     if arguments.save_list and Path(arguments.save_list).exists():
         raise InputError(f"{arguments.save_list} exists, and may hold your edits. Choose another name.")
 

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from mcmo.base.errors import InputError
-from mcmo.base.files import check_output
+from mcmo.base.files import check_outputs
 from mcmo.cli.extract import SOME_FAILED, add_cohort_arguments, cohort_from, print_failures
 from mcmo.cli.jobs import add_job_arguments, workers
 from mcmo.cli.output import add_output_arguments, print_json, print_notes, progress_from
@@ -70,15 +70,16 @@ def _check(arguments: Namespace) -> None:
         raise InputError("Give one thing to predict: IMAGE and MASK, or --cohort, or --table.")
     if not arguments.image and (arguments.case_id or arguments.phase or arguments.clinical):
         raise InputError("--case-id, --phase and --clinical are for one scan. Lists and tables have columns.")
-    if arguments.output and arguments.output == arguments.report:
-        raise InputError("--output and --report name the same file. Give each its own name.")
     inputs = [arguments.model, arguments.mask, *sources]
-    if arguments.output:
-        check_output(arguments.output, inputs)
+    if arguments.cohort:
+        from mcmo.cohort.layouts import list_in  # one scan is predicted without pandas
+
+        inputs.append(list_in(arguments.cohort))
+    check_outputs([arguments.output, arguments.report], inputs)
     if arguments.report:
         from mcmo.report.pages import check_page_output
 
-        check_page_output(arguments.report, inputs)
+        check_page_output(arguments.report)
 
 
 def _predict_one(model: Model, arguments: Namespace) -> CasePage:

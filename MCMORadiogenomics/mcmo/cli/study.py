@@ -3,11 +3,9 @@
 import textwrap
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from itertools import combinations
 from pathlib import Path
 
-from mcmo.base.errors import InputError
-from mcmo.base.files import StrPath, check_output
+from mcmo.base.files import StrPath, check_output, check_outputs
 from mcmo.cli.dataset import add_dataset_arguments, dataset_options
 from mcmo.cli.jobs import add_job_arguments
 from mcmo.cli.output import add_output_arguments, print_json, print_notes, print_table, progress_from
@@ -71,16 +69,11 @@ def request_from(arguments: Namespace, n_jobs: int) -> Request:
     )
 
 
-def check_outputs(
+def check_study_outputs(
     arguments: Namespace, outputs: Sequence[StrPath | None], inputs: Sequence[StrPath | None]
 ) -> None:
-    files = [Path(path) for path in (*outputs, arguments.report) if path]
     read = [arguments.table, *arguments.labels, arguments.sequenced, arguments.pyradiomics_params, *inputs]
-    for file in files:
-        check_output(file, read)
-    for first, second in combinations(files, 2):
-        if first.resolve() == second.resolve():
-            raise InputError(f"Two outputs would both be written to {first}. Give each its own name.")
+    check_outputs([*outputs, arguments.report], read)
     if arguments.report:
         check_page_output(arguments.report)
     if arguments.export:

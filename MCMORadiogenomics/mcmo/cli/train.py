@@ -6,7 +6,13 @@ from pathlib import Path
 from mcmo.base.errors import InputError
 from mcmo.cli.jobs import workers
 from mcmo.cli.output import print_notes
-from mcmo.cli.study import add_study_arguments, check_outputs, print_study, request_from, write_study_files
+from mcmo.cli.study import (
+    add_study_arguments,
+    check_study_outputs,
+    print_study,
+    request_from,
+    write_study_files,
+)
 from mcmo.model.paths import record_path
 from mcmo.study.training import train_model
 
@@ -23,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     output, record = Path(arguments.output), record_path(arguments.output)
-    check_outputs(arguments, [output, record], [])
+    check_study_outputs(arguments, [output, record], [])
     with workers(arguments) as n_jobs:
         request = request_from(arguments, n_jobs)
         model, study = train_model(request, arguments.name or output.stem, arguments.intended_for)

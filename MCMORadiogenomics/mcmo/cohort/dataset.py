@@ -13,11 +13,12 @@ from mcmo.base.progress import Progress
 from mcmo.cohort.cells import categories, listed
 from mcmo.cohort.columns import CASE_ID, DEFAULT_GENES, LABEL, PATIENT_ID, column_key
 from mcmo.cohort.grids import Source
+from mcmo.cohort.identity import without_folders
 from mcmo.cohort.join import Joined, join_files
 from mcmo.cohort.label_files import Sequenced, Sources, read_label_files
 from mcmo.cohort.label_words import label_column
 from mcmo.cohort.labels import default_genes, no_labels, require_genes, unique_names
-from mcmo.cohort.leaks import check_features, copied_rows_note
+from mcmo.cohort.leaks import check_features, join_copies
 from mcmo.cohort.outcomes import JoinReport, gene_labels, join_note
 from mcmo.cohort.provenance import check_settings_give
 from mcmo.cohort.repeats import other_readings
@@ -121,7 +122,8 @@ def survey_dataset(
     case_ids, patients = (tuple(ids[row] for row in rows) for ids in (whole.case_ids, joined.patients))
     repeats, repeat_names, dice = other_readings(whole, joined.patients, selection, order)
 
-    notes = [*whole.notes, *file_notes, *selection.notes, *copied_rows_note(case_ids, patients, values)]
+    patients, copy_notes = join_copies(case_ids, patients, values, selection.is_test)
+    notes = [*whole.notes, *file_notes, *selection.notes, *copy_notes]
     for gene, (known, report, gene_notes) in outcomes.items():
         notes += [*gene_notes, *check_features(gene, known, names, values)]
         if report.missing or report.unmatched_labels:
@@ -145,7 +147,7 @@ def survey_dataset(
         flow=selection.flow,
         rows_read=len(whole.case_ids),
         join=reports,
-        notes=tuple(dict.fromkeys(notes)),
+        notes=tuple(dict.fromkeys(without_folders(note, sources) for note in notes)),
     )
     return Survey(dataset, selection.phase_problem or _label_problem(reports, sources), joined, selection)
 

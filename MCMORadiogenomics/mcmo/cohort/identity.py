@@ -64,6 +64,13 @@ def without_paths(text: str, case: Case) -> str:
     return text
 
 
+def without_folders(note: str, files: Iterable[str]) -> str:
+    """A note that may go into a report. Folders are named after users and patients."""
+    for file in sorted(files, key=len, reverse=True):
+        note = note.replace(file, Path(file).name)
+    return note
+
+
 def pseudonym(uid: str, length: int = 8) -> str:
     """Made from a DICOM UID, which unlike a record number is too long to find by trying every one."""
     return hashlib.sha256(uid.encode()).hexdigest()[:length]

@@ -1,5 +1,6 @@
 """Find a cohort's cases, in whichever form it comes."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,10 +26,8 @@ def find_cases(
         segment: The tumour's name or label value, for cases whose row does not give it.
         keep_patient_ids: Name cases by DICOM patient id even where the files are not de-identified.
     """
-    path = Path(source).absolute()  # workers may have another working folder
+    path = list_in(source).absolute()  # workers may have another working folder
     try:
-        if (path / LIST_NAME).is_file():
-            path /= LIST_NAME
         if path.is_dir():
             from mcmo.cohort.folders import cases_in_folder  # pydicom is slow to import
 
@@ -43,3 +42,9 @@ def find_cases(
             "folder with imagesTr and labelsTr, a folder per case, or DICOM with its SEG or RTSTRUCT."
         )
     return replace(cohort, cases=tuple(replace(c, segment=c.segment or segment) for c in cohort.cases))
+
+
+def list_in(source: StrPath) -> Path:
+    """The list that stands for a folder, or else the source itself."""
+    path = Path(source, LIST_NAME)
+    return path if os.path.isfile(path) else Path(source)  # noqa: PTH113 (never raises)

@@ -1,10 +1,11 @@
 """Signs in the values themselves that a table would flatter its model."""
 
 from collections.abc import Sequence
+from hashlib import sha256
 
 import numpy as np
 
-from mcmo.base.arrays import Floats
+from mcmo.base.arrays import Bools, Floats
 from mcmo.base.errors import InputError
 from mcmo.cohort.cells import listed
 from mcmo.cohort.roles import is_radiomic
@@ -29,16 +30,31 @@ def check_features(gene: str, labels: Floats, names: Sequence[str], values: Floa
     return [f"{listed(suspects)} alone separates {gene} without error. Check that it is an image feature."]
 
 
-def copied_rows_note(case_ids: Sequence[str], patients: Sequence[str], values: Floats) -> list[str]:
-    """One scan under two patients' names may be on both sides of a fold."""
+def join_copies(
+    case_ids: Sequence[str], patients: Sequence[str], values: Floats, is_test: Bools
+) -> tuple[tuple[str, ...], list[str]]:
+    """Each case's patient, and any note. One scan under two names must not be on both sides of a fold."""
     if values.shape[1] < _ENOUGH_FEATURES:
-        return []
-    first: dict[int, int] = {}
-    twins = [
-        f"{case_ids[twin]} and {case_ids[row]}"
-        for row, numbers in enumerate(values)
-        if patients[twin := first.setdefault(hash(numbers.tobytes()), row)] != patients[row]
-    ]
-    if not twins:
-        return []
-    return [f"These cases have identical features: {listed(twins, 4)}. Remove copies or share a patient_id."]
+        return tuple(patients), []
+    first: dict[bytes, int] = {}
+    same_as: dict[str, str] = {}
+
+    def patient_of(row: int) -> str:
+        patient = patients[row]
+        while patient in same_as:
+            patient = same_as[patient]
+        return patient
+
+    pairs = []
+    for row, numbers in enumerate(values):
+        twin = first.setdefault(sha256(numbers.tobytes()).digest(), row)
+        kept, other = sorted(map(patient_of, (twin, row)))
+        if kept != other:
+            same_as[other] = kept
+            pairs.append(f"{case_ids[twin]} and {case_ids[row]}")
+            if is_test[twin] != is_test[row]:
+                raise InputError(
+                    f"{pairs[-1]} have identical features, but one trains and the other tests. Exclude one."
+                )
+    note = f"These cases have identical features, so each pair counts as one patient: {listed(pairs, 4)}."
+    return tuple(map(patient_of, range(len(patients)))), [note] if pairs else []

@@ -1,14 +1,13 @@
 """Measure one case of a cohort, unless nothing that it depends on has changed."""
 
 import glob
-import hashlib
-import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from mcmo.base.documents import checksum
 from mcmo.base.errors import InputError
 from mcmo.base.files import file_hash
 from mcmo.base.version import VERSION
@@ -76,7 +75,7 @@ def measure_task(task: Task, settings: FeatureSettings, preview: Preview | None)
 
 def digest(value: object) -> str:
     """A short hash of plain JSON values."""
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
+    return checksum(value)[:12]
 
 
 def _cells(features: Features, region: Region) -> Cells:

@@ -1,7 +1,6 @@
 """HTML pages. Each is one file that fetches nothing, and in which users' text stays text."""
 
 from base64 import b64encode
-from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -26,9 +25,9 @@ def write_page(path: StrPath, template: str, **values: object) -> None:
         _environment().get_template(template).stream(values).dump(str(draft), encoding="utf-8")
 
 
-def check_page_output(path: StrPath, inputs: Iterable[StrPath | None] = ()) -> None:
+def check_page_output(path: StrPath) -> None:
     """Refuse, before any long work, to write a page over anything but an earlier page of ours."""
-    check_output(path, inputs)
+    check_output(path)
     if Path(path).exists():
         with Path(path).open("rb") as file:
             start = file.read(_HEAD_BYTES)

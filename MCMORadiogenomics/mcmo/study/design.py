@@ -41,7 +41,10 @@ def groups_of(dataset: Dataset, cases: Cases, column: str | None) -> Ints | None
     patients, counts = np.unique(np.unique([cases.patients, groups], axis=1)[0], return_counts=True)
     if (counts > 1).any():
         patient = dataset.patient_ids[cases.rows[cases.patients == patients[counts > 1][0]][0]]
-        raise InputError(f"Patient {patient} has two values of {column}. A patient must lie in one group.")
+        raise InputError(
+            f"Patient {patient} has two values of {column}, or a copy with identical features has another. "
+            "A patient must lie in one group."
+        )
     if groups.max() == 0:
         raise InputError(f"Every labelled case has the same {column}, so no group can be left out.")
     return groups
