@@ -28,6 +28,8 @@ from mcmo.validation.calibration import cross_calibrated
 from mcmo.validation.folds import Folds
 
 ROUNDS, FOLDS = 2, 5
+FOLD_SEED = int(os.environ.get("MCMO_FOLD_SEED", 0))
+"""The default preset was designed on the folds of seed 0."""
 ASKED = {"sensitive": (0.9, 0.3), "specific": (0.3, 0.9)}
 CACHE = Path(os.environ.get("MCMO_BENCHMARK_CACHE", Path(tempfile.gettempdir()) / "mcmo-benchmarks"))
 
@@ -97,7 +99,7 @@ def load_task(name: str) -> Task:
     table = pd.read_csv(DATA / "tables" / "benchmark" / f"{name}.csv.gz")
     X, y = table.drop(columns=["case_id", "label"]).to_numpy(float), table["label"].to_numpy(bool)
     folds = np.empty((ROUNDS, len(y)), dtype=np.int64)
-    splitter = RepeatedStratifiedKFold(n_splits=FOLDS, n_repeats=ROUNDS, random_state=0)
+    splitter = RepeatedStratifiedKFold(n_splits=FOLDS, n_repeats=ROUNDS, random_state=FOLD_SEED)
     for index, (_, held) in enumerate(splitter.split(X, y)):
         folds[index // FOLDS, held] = index % FOLDS
     return Task(name, X, y, folds)

@@ -9,7 +9,7 @@ import mcmo
 from mcmo.base.records import encode
 from mcmo.study import crossvalidation, fitting
 from mcmo.study.cases import labelled_cases
-from mcmo.study.request import Request
+from mcmo.study.request import Request, Search
 from support.studies import quick, simulated_table, with_second_reader
 
 
@@ -25,7 +25,7 @@ def full_study(preset):
         harmonize="scanner",
         min_icc=0.7,
         compare=True,
-        classifier=quick(preset=preset),
+        search=Search(quick(preset=preset).recipe()),
     )
     options = request.options()
     dataset = request.dataset(options)

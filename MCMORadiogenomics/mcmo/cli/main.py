@@ -1,6 +1,7 @@
 """Parse the command line, load the one subcommand that it names, and turn refusals into exit status 2."""
 
 import argparse
+import gc
 import io
 import os
 import signal
@@ -24,8 +25,23 @@ REFUSED = 2
 INTERRUPTED = 130
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    arguments = parse(sys.argv[1:] if argv is None else argv)
+def run_program() -> int:
+    """`main` for a process of its own. Searching imported modules for garbage takes a quarter of a start."""
+    gc.disable()
+    arguments = parse(sys.argv[1:])
+    gc.freeze()
+    gc.enable()
+    try:
+        return run(arguments)
+    finally:
+        gc.freeze()  # nor is there need to on the way out
+
+
+def main(words: Sequence[str]) -> int:
+    return run(parse(words))
+
+
+def run(arguments: argparse.Namespace) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Windows pipes cannot encode every name
     # A polite kill unwinds like Ctrl+C, so that drafts and workers are cleaned up.

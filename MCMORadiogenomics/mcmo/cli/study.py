@@ -9,14 +9,13 @@ from mcmo.base.files import StrPath, check_output, check_outputs
 from mcmo.cli.dataset import add_dataset_arguments, dataset_options
 from mcmo.cli.jobs import add_job_arguments
 from mcmo.cli.output import add_output_arguments, print_json, print_notes, print_table, progress_from
-from mcmo.learning.estimator import MCMOClassifier
 from mcmo.learning.fusion import FUSIONS
-from mcmo.learning.recipe import OPTIMIZERS, PRESETS
+from mcmo.learning.recipe import OPTIMIZERS, PRESETS, check_seed, make_recipe
 from mcmo.model.wording import RESEARCH_ONLY
 from mcmo.report.pages import check_page_output
 from mcmo.report.tables import comparison_table, performance_table, subgroups_table
 from mcmo.study.record import Study
-from mcmo.study.request import Request
+from mcmo.study.request import Request, Search
 from mcmo.study.verdict import cohort_findings, verdict
 
 SEARCH_OPTIONS = ("preset", "population", "generations", "thresholds", "fusion", "optimizer", "seed")
@@ -55,7 +54,7 @@ def add_study_arguments(parser: ArgumentParser) -> None:
 
 def request_from(arguments: Namespace, n_jobs: int) -> Request:
     given = {name: value for name in SEARCH_OPTIONS if (value := getattr(arguments, name)) is not None}
-    classifier = MCMOClassifier(random_state=given.pop("seed", 0), n_jobs=n_jobs, **given)
+    seed = check_seed(given.pop("seed", 0))
     return Request(
         arguments.table,
         **dataset_options(arguments),
@@ -64,7 +63,7 @@ def request_from(arguments: Namespace, n_jobs: int) -> Request:
         by=arguments.by,
         compare=arguments.compare,
         permutations=arguments.permutations,
-        classifier=classifier,
+        search=Search(make_recipe(**given), seed, n_jobs, "thresholds" in given),
         progress=progress_from(arguments),
     )
 

@@ -18,7 +18,7 @@ from mcmo.base.progress import Progress
 from mcmo.learning.ensemble import Ensemble
 from mcmo.learning.fit import fit_ensemble
 from mcmo.learning.preprocessing import Select
-from mcmo.learning.recipe import Recipe, make_recipe
+from mcmo.learning.recipe import Recipe, check_seed, make_recipe
 
 
 class MCMOClassifier(ClassifierMixin, BaseEstimator):
@@ -82,9 +82,7 @@ class MCMOClassifier(ClassifierMixin, BaseEstimator):
         state: Any = self.random_state
         if state is None or isinstance(state, np.random.RandomState):
             return int(check_random_state(state).randint(2**31 - 1))
-        if not isinstance(state, Integral) or state < 0:
-            raise InputError(f"The seed (random_state) must be a whole number, 0 or more, not {state!r}.")
-        return int(state)
+        return check_seed(state)
 
     def fit(
         self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, progress: Progress | None = None

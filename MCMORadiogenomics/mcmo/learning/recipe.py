@@ -137,6 +137,12 @@ def check_thresholds(thresholds: Any) -> tuple[float, float]:
     return float(sensitivity), float(specificity)
 
 
+def check_seed(seed: Any) -> int:
+    if not isinstance(seed, Integral) or seed < 0:
+        raise InputError(f"The seed (random_state) must be a whole number, 0 or more, not {seed!r}.")
+    return int(seed)
+
+
 def _one_of(name: str, value: Any, choices: Collection[str]) -> Any:
     if not isinstance(value, str) or value not in choices:
         raise InputError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}.")

@@ -9,7 +9,7 @@ from mcmo.cohort.extraction import extract_cohort
 from mcmo.features.extract import region_for
 from mcmo.features.settings import FeatureSettings
 from mcmo.imaging.write import write_case
-from mcmo.learning.estimator import MCMOClassifier
+from mcmo.learning.recipe import check_seed
 from mcmo.model.case import CaseResult
 from mcmo.model.paths import record_path
 from mcmo.report.case_report import write_case_report
@@ -17,7 +17,7 @@ from mcmo.report.outline import CONTEXT_MM
 from mcmo.report.study_report import write_report
 from mcmo.samples.synthetic import synthetic_case, write_cohort, write_multicentre_cohort
 from mcmo.study.record import Study
-from mcmo.study.request import Request
+from mcmo.study.request import Request, Search
 from mcmo.study.training import train_model
 
 NEW_CASE_ID = "new-case"
@@ -26,13 +26,12 @@ _NOTICE = "SYNTHETIC.txt"
 
 def run_demo(folder: Path, seed: int, n_jobs: int, progress: Progress | None) -> tuple[Study, CaseResult]:
     """Write a cohort, extract it, validate and save a model, and predict a case that it has not seen."""
-    classifier = MCMOClassifier(random_state=seed, n_jobs=n_jobs)
     _claim(folder, seed)
     table, model_file = folder / "features.csv", folder / "model.json"
     cohort = write_cohort(folder, seed=seed, progress=progress)
     extract_cohort(cohort, table, settings=FeatureSettings(), n_jobs=n_jobs, progress=progress)
 
-    request = Request(table, classifier=classifier, progress=progress)
+    request = Request(table, search=Search(seed=seed, n_jobs=n_jobs), progress=progress)
     model, study = train_model(request, "The demonstration model", "trying the software")
     study.save(record_path(model_file))
     model.save(model_file)
@@ -52,8 +51,7 @@ def write_multicentre_demo(folder: Path, seed: int, progress: Progress | None) -
 
 def _claim(folder: Path, seed: int) -> None:
     """The demonstration's files have ordinary names, so it must not land among the user's own."""
-    if seed < 0:
-        raise InputError(f"The seed must be 0 or more, not {seed}.")
+    check_seed(seed)
     if folder.is_dir() and any(folder.iterdir()) and not (folder / _NOTICE).exists():
         raise InputError(
             f"{folder} holds other files, which the demonstration could overwrite. Name a new folder."

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from mcmo.base.errors import InputError
 from mcmo.base.files import StrPath, check_output
 from mcmo.base.progress import Progress
 from mcmo.features.settings import FeatureSettings
@@ -11,7 +12,7 @@ from mcmo.learning.estimator import MCMOClassifier
 from mcmo.model.model import Model
 from mcmo.study.evaluating import run_evaluation
 from mcmo.study.record import Study
-from mcmo.study.request import Request
+from mcmo.study.request import Request, Search
 from mcmo.study.training import train_model
 
 
@@ -78,7 +79,7 @@ def train(
     """
     request = Request(
         table, genes, labels, sequenced, features, settings, group, phase,
-        clinical, harmonize, min_icc, by, compare, permutations, classifier, progress,
+        clinical, harmonize, min_icc, by, compare, permutations, _search(classifier), progress,
     )  # fmt: skip
     if record is not None:
         check_output(record, [file.path for file in request.input_files()])
@@ -121,6 +122,15 @@ def evaluate(
     """
     request = Request(
         table, genes, labels, sequenced, features, settings, group, phase,
-        clinical, harmonize, min_icc, by, compare, permutations, classifier, progress,
+        clinical, harmonize, min_icc, by, compare, permutations, _search(classifier), progress,
     )  # fmt: skip
     return run_evaluation(request, model, study)
+
+
+def _search(classifier: MCMOClassifier | None) -> Search:
+    if classifier is None:
+        return Search()
+    if not isinstance(classifier, MCMOClassifier):
+        raise InputError(f"classifier must be an MCMOClassifier, not {type(classifier).__name__}.")
+    sets_thresholds = classifier.thresholds is not None
+    return Search(classifier.recipe(), classifier.seed(), classifier.n_jobs or 1, sets_thresholds)

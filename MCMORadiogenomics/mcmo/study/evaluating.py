@@ -44,8 +44,8 @@ def _test_saved_model(request: Request, source: Model | StrPath, record: Study |
     if record is None and not isinstance(source, Model) and record_path(source).is_file():
         beside = load_study(record_path(source))
         record = beside if is_record_of(beside, model) else None
-    if request.classifier and request.classifier.thresholds is not None:
-        model = model.with_thresholds(*request.classifier.recipe().thresholds)
+    if request.search.sets_thresholds:
+        model = model.with_thresholds(*request.search.recipe.thresholds)
     genes = names(request.genes) or tuple(model.genes)
     if unknown := [gene for gene in genes if gene.casefold() not in map(str.casefold, model.genes)]:
         raise InputError(f"{model.name} predicts {', '.join(model.genes)}, and not {', '.join(unknown)}.")
@@ -85,6 +85,6 @@ def _reopen_study(request: Request, study: Study) -> Study:
         read_again,
         compare=request.compare,
         permutations=request.permutations,
-        n_jobs=request.n_jobs,
+        n_jobs=request.search.n_jobs,
         progress=request.progress,
     )

@@ -4,14 +4,14 @@ import os
 import platform
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from importlib import import_module
+from importlib.metadata import version as installed_version
 from pathlib import Path
 
 from mcmo.base.documents import checksum
 from mcmo.base.files import file_hash
 from mcmo.base.version import VERSION
 
-_LIBRARIES = {"numpy": "numpy", "scipy": "scipy", "scikit-learn": "sklearn", "pandas": "pandas"}
+_LIBRARIES = ("numpy", "scipy", "scikit-learn", "pandas")
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def _hash(path: Path) -> str:
 
 
 def library_versions() -> dict[str, str]:
-    versions = {name: import_module(module).__version__ for name, module in _LIBRARIES.items()}
+    versions = {name: installed_version(name) for name in _LIBRARIES}
     return {"mcmo": VERSION, "Python": platform.python_version()} | versions
 
 

@@ -10,12 +10,23 @@ from mcmo.base.files import StrPath
 from mcmo.base.progress import Progress
 from mcmo.cohort.dataset import Dataset, load_dataset
 from mcmo.features.settings import FeatureSettings
-from mcmo.learning.estimator import MCMOClassifier
+from mcmo.learning.recipe import PRESETS, Recipe
 from mcmo.study.options import Options
 from mcmo.study.provenance import InputFile, input_files
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+@dataclass(frozen=True)
+class Search:
+    """What an `MCMOClassifier` stands for. Commands start sooner without scikit-learn."""
+
+    recipe: Recipe = PRESETS["robust"]
+    seed: int = 0
+    n_jobs: int = 1
+    sets_thresholds: bool = False
+    """Whether the user gave the recipe's thresholds, which then replace a saved model's."""
 
 
 @dataclass(frozen=True)
@@ -36,20 +47,13 @@ class Request:
     by: str | Sequence[str] = ()
     compare: bool = False
     permutations: int = 0
-    classifier: MCMOClassifier | None = None
+    search: Search = Search()
     progress: Progress | None = None
 
-    @property
-    def n_jobs(self) -> int:
-        return self.classifier.n_jobs or 1 if self.classifier else 1
-
     def options(self) -> Options:
-        classifier = self.classifier or MCMOClassifier()
-        if not isinstance(classifier, MCMOClassifier):
-            raise InputError(f"classifier must be an MCMOClassifier, not {type(classifier).__name__}.")
         return Options(
-            classifier.recipe(),
-            classifier.seed(),
+            self.search.recipe,
+            self.search.seed,
             self.group,
             self.phase,
             names(self.clinical),

@@ -22,7 +22,7 @@ def train_model(request: Request, name: str | None = None, intended_for: str = "
         options,
         request.input_files(),
         genes_were_named=bool(names(request.genes)),
-        n_jobs=request.n_jobs,
+        n_jobs=request.search.n_jobs,
         progress=request.progress,
     )
     model = Model(

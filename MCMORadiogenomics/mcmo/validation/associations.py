@@ -3,7 +3,7 @@
 import warnings
 
 import numpy as np
-from scipy import stats
+import scipy  # it loads scipy.stats, which is slow, at first use
 
 from mcmo.base.arrays import Bools, Floats, Ints, finite_or_nan
 from mcmo.validation.folds import Folds
@@ -19,7 +19,8 @@ def welch_p_values(values: Floats, labels: Bools) -> Floats:
             (np.nanmean(side, axis=0), np.nanstd(side, axis=0, ddof=1), np.isfinite(side).sum(axis=0))
             for side in (finite[labels], finite[~labels])
         ]
-        return np.asarray(stats.ttest_ind_from_stats(*summaries[0], *summaries[1], equal_var=False).pvalue)
+        test = scipy.stats.ttest_ind_from_stats(*summaries[0], *summaries[1], equal_var=False)
+    return np.asarray(test.pvalue)
 
 
 def kruskal_p_values(values: Floats, levels: Ints) -> Floats:
@@ -27,15 +28,15 @@ def kruskal_p_values(values: Floats, levels: Ints) -> Floats:
     finite = finite_or_nan(values)
     with warnings.catch_warnings(action="ignore"):  # constant or empty columns
         samples = (finite[levels == level] for level in np.unique(levels))
-        return np.asarray(stats.kruskal(*samples, nan_policy="omit").pvalue)
+        return np.asarray(scipy.stats.kruskal(*samples, nan_policy="omit").pvalue)
 
 
 def category_p_value(levels: Ints, labels: Bools) -> float:
     """Fisher's exact test for two levels, else the chi-squared test."""
-    counts = stats.contingency.crosstab(levels, labels).count
+    counts = scipy.stats.contingency.crosstab(levels, labels).count
     if min(counts.shape) < 2:
         return np.nan
-    test = stats.fisher_exact if counts.shape == (2, 2) else stats.chi2_contingency
+    test = scipy.stats.fisher_exact if counts.shape == (2, 2) else scipy.stats.chi2_contingency
     return float(test(counts).pvalue)
 
 
@@ -43,7 +44,7 @@ def adjusted(p_values: Floats) -> Floats:
     """Benjamini and Hochberg's correction, over the tests that could be made."""
     q_values = np.full(len(p_values), np.nan)
     tested = np.isfinite(p_values)
-    q_values[tested] = stats.false_discovery_control(p_values[tested])
+    q_values[tested] = scipy.stats.false_discovery_control(p_values[tested])
     return q_values
 
 

@@ -5,7 +5,7 @@ import warnings
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import stats
+import scipy  # it loads scipy.stats, which is slow, at first use
 
 from mcmo.base.arrays import Floats
 from mcmo.validation.calibration import cross_calibrated
@@ -56,4 +56,4 @@ def _unpaired_p(first: Floats, second: Floats) -> float:
     if len(first) < 2:
         return math.nan
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # rounds that all agree
-        return float(stats.ttest_ind(first, second).pvalue)
+        return float(scipy.stats.ttest_ind(first, second).pvalue)
