@@ -16,6 +16,7 @@ NOT_IN_SLICER = (
     "openpyxl",
     "tqdm",
     "threadpoolctl",
+    "zlib_ng",
 )
 
 

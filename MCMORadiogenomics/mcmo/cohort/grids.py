@@ -1,9 +1,7 @@
 """Text files, workbooks and DataFrames as rows of text, read one row at a time within stated limits."""
 
 import csv
-import gzip
 import io
-import zlib
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -14,6 +12,7 @@ from typing import IO, TypeAlias, cast
 
 import pandas as pd
 from charset_normalizer import from_bytes
+from zlib_ng import gzip_ng, zlib_ng
 
 from mcmo.base.errors import InputError
 from mcmo.base.files import StrPath
@@ -80,8 +79,8 @@ def _open_bytes(path: Path) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
             raise too_large(str(path), f"{MAX_FILE_BYTES / 1e9:g} GB")
         with path.open("rb") as file:
             packed = file.peek(2).startswith(b"\x1f\x8b")
-            yield (cast(IO[bytes], gzip.GzipFile(fileobj=file)) if packed else file), file
-    except (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError) as error:
+            yield (cast(IO[bytes], gzip_ng.GzipFile(fileobj=file)) if packed else file), file
+    except (EOFError, zlib_ng.error, gzip_ng.BadGzipFile, UnicodeError) as error:
         raise InputError(f"{path} is damaged or cut short ({error}). Copy or download it again.") from error
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error

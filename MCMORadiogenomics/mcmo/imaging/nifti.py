@@ -4,7 +4,6 @@ SimpleITK's reader turns NaN, and the missing part of a truncated file, into zer
 Hounsfield units. Reading the stream here also checks its checksum, and holds one slab at a time.
 """
 
-import gzip
 import math
 import struct
 from collections.abc import Iterator
@@ -44,8 +43,10 @@ def check_header(fields: dict[str, str], layers: int) -> None:
 
 def read_slabs(path: Path, shape: tuple[int, ...], _wanted: slice) -> Iterator[Slab]:
     """Every slice, since only the end of the file shows that it is whole."""
+    from zlib_ng import gzip_ng  # twice as fast as gzip; Slicer predicts from its scene without it
+
     with refusing_damage("a NIfTI image"), path.open("rb") as raw:
-        file = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
+        file = gzip_ng.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
         header = file.read(_HEADER_BYTES)
         order = "<" if struct.unpack_from("<i", header) == (_HEADER_BYTES,) else ">"
         stored = np.dtype(order + _TYPES[struct.unpack_from(order + "h", header, 70)[0]])
