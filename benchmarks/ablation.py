@@ -19,6 +19,7 @@ PARTS = {
 DEPARTURES = {
     "Z-scores in place of ranks": ["scaling"],
     "Screening each feature alone": ["decorrelate"],
+    "Screening on level alone, without spread": ["spread_weight"],
     "Keeping near copies of a feature": ["max_correlation"],
     "43 features, drawn with even odds": ["max_features", "favour_screened"],
     "The best mask in place of their mean": ["average_masks"],

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import norm, pearsonr, rankdata
+from scipy.stats import mood, norm, pearsonr, rankdata
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import StandardScaler
 
@@ -86,6 +86,19 @@ def test_decorrelated_screening_ranks_by_the_t_statistics_of_ridge_regression(fe
     ridge = Ridge(RIDGE * features).fit(StandardScaler().fit_transform(normal_scores(X)), np.eye(50))
     t = np.abs(y @ ridge.coef_) / np.linalg.norm(ridge.coef_, axis=0)
     np.testing.assert_array_equal(screen(X, y, Recipe(decorrelate=True)), np.argsort(-t)[:43])
+
+
+def test_screening_on_spread_adds_moods_test_of_scale():
+    X, y = gaussian_cases(features=60)
+    level = pearsonr(normal_scores(X), y[:, None].astype(float)).statistic * np.sqrt(len(y) - 1)
+    strength = level**2 + 0.5 * mood(X[y], X[~y]).statistic ** 2
+    np.testing.assert_array_equal(screen(X, y, Recipe(spread_weight=0.5)), np.argsort(-strength)[:43])
+
+
+def test_a_feature_of_two_values_gains_nothing_from_its_spread():
+    X, y = gaussian_cases(features=30)
+    X = (np.linspace(-1, 1, 30) < X).astype(float)
+    np.testing.assert_array_equal(screen(X, y, Recipe(spread_weight=9)), screen(X, y, Recipe()))
 
 
 def test_screening_passes_over_near_copies_and_constants():

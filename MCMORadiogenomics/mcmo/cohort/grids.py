@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import IO, TypeAlias, cast
+from typing import IO, Any, TypeAlias, cast
 
 import pandas as pd
 from charset_normalizer import from_bytes
@@ -27,6 +27,7 @@ SEPARATORS = "\t;,|"
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _BLOCK = 2**22
 _FRAME_ROWS = 500
+_DAMAGE: tuple[Any, ...] = (EOFError, zlib_ng.error, gzip_ng.BadGzipFile, UnicodeError)
 
 Source: TypeAlias = StrPath | pd.DataFrame
 
@@ -80,7 +81,7 @@ def _open_bytes(path: Path) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
         with path.open("rb") as file:
             packed = file.peek(2).startswith(b"\x1f\x8b")
             yield (cast(IO[bytes], gzip_ng.GzipFile(fileobj=file)) if packed else file), file
-    except (EOFError, zlib_ng.error, gzip_ng.BadGzipFile, UnicodeError) as error:
+    except _DAMAGE as error:
         raise InputError(f"{path} is damaged or cut short ({error}). Copy or download it again.") from error
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error

@@ -52,6 +52,8 @@ class Recipe:
     """Screening passes over a feature that is more correlated than this with a better one."""
     decorrelate: bool = False
     """Whether screening judges a feature beside the others, or alone."""
+    spread_weight: float = 0.0
+    """How much screening counts a difference in the classes' spread, beside one in their level."""
     favour_screened: bool = False
     """Whether random masks hold the better screened features more often, or each with even odds."""
     average_masks: bool = False
@@ -71,12 +73,13 @@ class Recipe:
 PRESETS = {
     "robust": Recipe(
         preset="robust",
-        population=20,
-        generations=3,
+        population=30,
+        generations=2,
         scaling="rank",
         max_features=80,
         max_correlation=0.95,
         decorrelate=True,
+        spread_weight=0.5,
         favour_screened=True,
         average_masks=True,
         average_solutions=True,

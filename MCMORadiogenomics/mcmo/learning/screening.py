@@ -38,10 +38,11 @@ def screen(X: Floats, y: Bools, recipe: Recipe) -> Ints:
         return by_content[:1]
 
     half_ranks = np.array([NormalDist().inv_cdf(k / (2 * len(y) + 2)) for k in range(2, 2 * len(y) + 1)])
-    scores = half_ranks[(2 * midranks(features[columns]) - 2).astype(np.int64)]
-    scores -= scores.mean(axis=1, keepdims=True)
-    scores /= np.linalg.norm(scores, axis=1, keepdims=True)
-    relevance = np.abs((_decorrelated(scores) if recipe.decorrelate else scores) @ (y - y.mean()))
+    ranks = midranks(features[columns])
+    scores = _unit_rows(half_ranks[(2 * ranks - 2).astype(np.int64)])
+    level = (_decorrelated(scores) if recipe.decorrelate else scores) @ (y - y.mean())
+    spread = _extremeness(ranks, scores) @ (y - y.mean())
+    relevance = np.sqrt(level**2 + recipe.spread_weight * spread**2)
 
     kept: list[int] = []
     while len(kept) < recipe.max_features and relevance.max() >= 0:
@@ -51,6 +52,21 @@ def screen(X: Floats, y: Bools, recipe: Recipe) -> Ints:
         if recipe.max_correlation < 1:
             relevance[np.abs(scores @ scores[best]) > recipe.max_correlation] = -1
     return columns[kept]
+
+
+def _unit_rows(values: Floats) -> Floats:
+    centred = values - values.mean(axis=1, keepdims=True)
+    lengths = np.linalg.norm(centred, axis=1, keepdims=True)
+    return centred / np.where(lengths > 0, lengths, 1)
+
+
+def _extremeness(ranks: Floats, scores: Floats) -> Floats:
+    """Rows whose products with the label are Mood's test of scale, less what ties share with the level.
+
+    Four of the classifiers can use a feature on which one class lies at both ends.
+    """
+    rows = _unit_rows((ranks - (ranks.shape[1] + 1) / 2) ** 2)
+    return rows - (rows * scores).sum(axis=1, keepdims=True) * scores
 
 
 def _decorrelated(scores: Floats) -> Floats:

@@ -86,6 +86,7 @@ class Methods:
         screening = ""
         if len(self._cohort.feature_names) > recipe.max_features or recipe.max_correlation < 1:
             kind = "Screening by ridge t statistics" if recipe.decorrelate else "Univariate screening"
+            kind += " and Mood's test of scale" if recipe.spread_weight else ""
             screening = f"{kind} kept at most {recipe.max_features} features"
             if recipe.max_correlation < 1:
                 screening += (
