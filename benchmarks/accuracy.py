@@ -3,11 +3,38 @@
 import numpy as np
 
 from benchmarks.harness import heading, show
-from benchmarks.tasks import ASKED, DEVELOPMENT, FOLDS, ROUNDS, TASKS, difference, run_arms, run_baseline
+from benchmarks.tasks import (
+    ASKED,
+    DEVELOPMENT,
+    FOLDS,
+    ROUNDS,
+    TASKS,
+    Result,
+    difference,
+    run_arms,
+    run_baseline,
+    run_recipe,
+)
 from mcmo.learning.baselines import BASELINE_NAMES
 from mcmo.learning.recipe import make_recipe
 
 PAPER = make_recipe("paper", population=20, generations=10)
+OTHER_SPLITS = (1, 2)
+
+
+def show_lead(robust: Result, baselines: dict[str, Result]) -> None:
+    best = max(baselines, key=lambda name: baselines[name].auc.mean())
+    lead = robust.auc - baselines[best].auc
+    show(
+        f"Mean AUC above the best baseline ({best})", lead.mean(), "", at_least=0.025, detail=difference(lead)
+    )
+    show("Least lead over it on any task", lead.min(), "", at_least=-0.05, detail=TASKS[lead.argmin()])
+    hindsight = robust.auc - np.max([result.auc for result in baselines.values()], axis=0)
+    show(
+        "Least lead over each task's own best baseline", hindsight.min(), "", detail=TASKS[hindsight.argmin()]
+    )
+    best_brier = min(result.brier.mean() for result in baselines.values())
+    show("Calibrated Brier score less the best baseline's", robust.brier.mean() - best_brier, "", at_most=0)
 
 
 def main() -> None:
@@ -29,24 +56,24 @@ def main() -> None:
         print(f"{title:<28}", *(f"{value:9.4f}" for value in values))
 
     print()
-    best = max(baselines, key=lambda name: baselines[name].auc.mean())
-    lead = robust.auc - baselines[best].auc
-    show(
-        f"Mean AUC above the best baseline ({best})", lead.mean(), "", at_least=0.025, detail=difference(lead)
-    )
-    show("Least lead over it on any task", lead.min(), "", at_least=-0.05, detail=TASKS[lead.argmin()])
-    hindsight = robust.auc - np.max([result.auc for result in baselines.values()], axis=0)
-    show(
-        "Least lead over each task's own best baseline", hindsight.min(), "", detail=TASKS[hindsight.argmin()]
-    )
-    best_brier = min(result.brier.mean() for result in baselines.values())
-    show("Calibrated Brier score less the best baseline's", robust.brier.mean() - best_brier, "", at_most=0)
+    show_lead(robust, baselines)
 
     heading("Held-out sensitivity / specificity for the thresholds asked, mean over the tasks")
     for preset, arms in presets.items():
         for arm, thresholds in {"mcmo": "default", **ASKED}.items():
             sensitivity, specificity = arms[arm].sensitivity.mean(), arms[arm].specificity.mean()
             print(f"{preset:<8}{thresholds!s:<12}{sensitivity:.2f} / {specificity:.2f}")
+
+    on_other_splits()
+
+
+def on_other_splits() -> None:
+    heading("The same patients, dealt into other folds than those on which the preset was designed")
+    for split in OTHER_SPLITS:
+        robust = run_recipe(make_recipe(), split)
+        baselines = {name: run_baseline(name, split) for name in BASELINE_NAMES}
+        print(f"Split {split}: robust {robust.auc.mean():.4f}")
+        show_lead(robust, baselines)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from mcmo import extract_features
 
 TUMOUR = 2
 CLASSES = ("shape", "firstorder", "glcm")
-KITS_CASES = ("00136", "00143", "00184", "00073")  # 10 to 449 mL, on 5 mm slices as they come
+SLICE_MM = 5
 
 _PEAK_MEMORY = """
 import sys, time, mcmo
@@ -50,10 +50,17 @@ def ct_for(mask: sitk.Image) -> sitk.Image:
 
 def masks() -> Iterator[tuple[str, sitk.Image]]:
     for diameter in (30, 70, 140):
-        yield f"{diameter} mm ball", ball(diameter, (512, 512, 120), (0.8, 0.8, 5))
-    for case in KITS_CASES:
-        if (path := DATA / "ct" / "kits19-masks" / f"case_{case}.nii.gz").exists():
-            yield f"KiTS19 {case}", sitk.ReadImage(path)
+        yield f"{diameter} mm ball", ball(diameter, (512, 512, 120), (0.8, 0.8, SLICE_MM))
+    for path in sorted((DATA / "ct" / "kits19-masks").glob("*.nii.gz")):
+        yield f"KiTS19 {path.name.split('.')[0]}", on_thick_slices(sitk.ReadImage(path))
+
+
+def on_thick_slices(mask: sitk.Image) -> sitk.Image:
+    """So that all three measure the same voxels. KiTS stores the slice axis first."""
+    (slices, *plane), (thickness, *pixel) = mask.GetSize(), mask.GetSpacing()
+    size = round(slices * thickness / SLICE_MM), *plane
+    geometry = mask.GetOrigin(), (SLICE_MM, *pixel), mask.GetDirection()
+    return sitk.Resample(mask, size, sitk.Transform(), sitk.sitkNearestNeighbor, *geometry)
 
 
 def configured(extractor):

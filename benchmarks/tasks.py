@@ -28,8 +28,6 @@ from mcmo.validation.calibration import cross_calibrated
 from mcmo.validation.folds import Folds
 
 ROUNDS, FOLDS = 2, 5
-FOLD_SEED = int(os.environ.get("MCMO_FOLD_SEED", 0))
-"""The default preset was designed on the folds of seed 0."""
 ASKED = {"sensitive": (0.9, 0.3), "specific": (0.3, 0.9)}
 CACHE = Path(os.environ.get("MCMO_BENCHMARK_CACHE", Path(tempfile.gettempdir()) / "mcmo-benchmarks"))
 
@@ -95,11 +93,11 @@ class Task:
 
 
 @cache
-def load_task(name: str) -> Task:
+def load_task(name: str, split: int = 0) -> Task:
     table = pd.read_csv(DATA / "tables" / "benchmark" / f"{name}.csv.gz")
     X, y = table.drop(columns=["case_id", "label"]).to_numpy(float), table["label"].to_numpy(bool)
     folds = np.empty((ROUNDS, len(y)), dtype=np.int64)
-    splitter = RepeatedStratifiedKFold(n_splits=FOLDS, n_repeats=ROUNDS, random_state=FOLD_SEED)
+    splitter = RepeatedStratifiedKFold(n_splits=FOLDS, n_repeats=ROUNDS, random_state=split)
     for index, (_, held) in enumerate(splitter.split(X, y)):
         folds[index // FOLDS, held] = index % FOLDS
     return Task(name, X, y, folds)
@@ -114,14 +112,14 @@ class Result(NamedTuple):
     specificity: Floats
 
 
-def run_baseline(name: str) -> Result:
+def run_baseline(name: str, split: int = 0) -> Result:
     key = name + sklearn.__version__ + inspect.getsource(baselines)
-    return _run(key, lambda X, y, seed: {name: baselines.fit_baseline(name, X, y, None, seed)})[name]
+    return _run(key, lambda X, y, seed: {name: baselines.fit_baseline(name, X, y, None, seed)}, split)[name]
 
 
-def run_recipe(recipe: Recipe) -> Result:
+def run_recipe(recipe: Recipe, split: int = 0) -> Result:
     key = repr(recipe) + _learning_code()
-    return _run(key, lambda X, y, seed: {"mcmo": fit_ensemble(X, y, recipe, seed=seed)})["mcmo"]
+    return _run(key, lambda X, y, seed: {"mcmo": fit_ensemble(X, y, recipe, seed=seed)}, split)["mcmo"]
 
 
 def run_arms(recipe: Recipe) -> dict[str, Result]:
@@ -139,9 +137,9 @@ def difference(values: Floats) -> str:
     return f"{values.mean():+.4f} +- {values.std(ddof=1) / np.sqrt(len(values)):.4f}"
 
 
-def _run(key: str, fit: Fit) -> dict[str, Result]:
+def _run(key: str, fit: Fit, split: int = 0) -> dict[str, Result]:
     figures = defaultdict(list)
-    for task in map(load_task, tqdm(TASKS, unit="task", leave=False, disable=None)):
+    for task in (load_task(name, split) for name in tqdm(TASKS, unit="task", leave=False, disable=None)):
         for name, scores in task.held_out_scores(key, fit).items():
             rates = (scores[:, task.y] > 0.5).mean(), (scores[:, ~task.y] <= 0.5).mean()
             figures[name].append((task.auc(scores), task.brier(scores), *rates))
