@@ -33,7 +33,8 @@ def test_floats_read_back_exactly(tmp_path_factory, values):
     frame = pd.DataFrame(values, columns=["a", "b", "c"]).assign(d=0.5, case_id=list("wxyz"))
     write_csv(path, frame)
     for source in (path, frame):
-        np.testing.assert_array_equal(read_feature_table(source, features=["a", "b", "c"]).values, values)
+        read = read_feature_table(source, features=["a", "b", "c", "d"])  # a row of NaN alone is no case
+        np.testing.assert_array_equal(read.values[:, :3], values)
 
 
 @pytest.mark.parametrize(

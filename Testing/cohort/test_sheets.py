@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from mcmo.base.errors import InputError
@@ -170,6 +170,7 @@ def test_text_that_looks_like_a_formula_stays_text_and_reads_back(tmp_path, text
 
 
 @given(st.lists(st.text("ab é肾,;\t|\"'=-+#\n<>", max_size=8).map(str.strip), min_size=1, max_size=5))
+@example(["a \nb"])
 def test_any_text_reads_back_as_written(tmp_path_factory, texts):
     path = tmp_path_factory.mktemp("round") / "t.csv"
     frame = pd.DataFrame({"case_id": [f"P{n}" for n in range(len(texts))], "note": texts})

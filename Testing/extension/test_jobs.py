@@ -33,8 +33,10 @@ def family_of(process, scratch):
     return family
 
 
-def runs_mcmo(process):
-    return process.cmdline()[1:3] == ["-m", "mcmo"]
+def command_of(process):
+    with suppress(psutil.Error):  # libraries start short-lived helpers
+        return " ".join(process.cmdline())
+    return ""
 
 
 @pytest.fixture
@@ -54,11 +56,9 @@ def training(screen, host, trained, tmp_path, scratch, monkeypatch):
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "2")
     train.click("Train...", model, wait=False)
     host.wait_until(lambda: "Starting training" not in train.text)
-    host.wait_until(
-        lambda: any("LokyProcess" in " ".join(p.cmdline()) for p in family_of(psutil.Process(), scratch))
-    )
+    host.wait_until(lambda: any("LokyProcess" in command_of(p) for p in family_of(psutil.Process(), scratch)))
     family = family_of(psutil.Process(), scratch)
-    yield train, next(filter(runs_mcmo, family))
+    yield train, next(process for process in family if " -m mcmo " in command_of(process))
     host.wait_until(lambda: not alive(family), seconds=20)
     assert not list(scratch.iterdir())
     assert sorted(path.name for path in tmp_path.iterdir()) == ["model.json", "scratch"]
@@ -107,7 +107,7 @@ def test_a_crash_of_slicer_stops_everything(host, trained, tmp_path, scratch):
         process.stderr.close()
         process.stdin.close()
     assert len(family) >= 2
-    assert not alive(family)
+    host.wait_until(lambda: not alive(family), seconds=20)
     assert list(tmp_path.rglob("*")) == [scratch]
 
 

@@ -115,11 +115,19 @@ def _text_rows(
                 yield number, line.split(separator, leading)
                 continue
             # A quoted cell may run on, so the csv module takes as many further lines as it needs.
-            ended = (f"{part.rstrip(' ')}\n" for part in chain([line], lines))
+            ended = _ended(chain([line], lines))
             try:
                 yield number, next(csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True))
             except csv.Error as error:
                 raise csv.Error(f"{path}, row {number}") from error
+
+
+def _ended(lines: Iterator[str]) -> Iterator[str]:
+    """One row's lines for the csv module, which refuses spaces after the last quotation mark."""
+    quotes = 0
+    for line in lines:
+        quotes += line.count('"')
+        yield f"{line if quotes % 2 else line.rstrip(' ')}\n"
 
 
 def _count_rows(path: Path, most: int) -> int:
