@@ -100,3 +100,11 @@ def test_exported_predictions_give_back_the_auc_and_no_cell_is_a_formula(trained
         folds = held_out[held_out["set"] == name].groupby(["round", "fold"])
         aucs = [roc_auc_score(fold["label"], fold["score"]) for _, fold in folds]
         assert np.mean(aucs) == pytest.approx(result.metrics["auc"].mean)
+
+
+def test_an_export_does_not_replace_the_table_that_it_came_from(tmp_path):
+    simulated_table(40).to_csv(table := tmp_path / "VHL-features.csv", index=False)
+    study = mcmo.evaluate(table, "VHL", classifier=quick())
+    with pytest.raises(mcmo.InputError, match=r"VHL-features\.csv is also an input"):
+        mcmo.export_study(study, tmp_path)
+    assert list(tmp_path.iterdir()) == [table]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from mcmo.base.files import StrPath, atomic_path
+from mcmo.base.files import StrPath, atomic_path, check_outputs
 from mcmo.base.progress import Progress, track
 from mcmo.cohort.sheets import write_csv
 from mcmo.report.checklists import checklist_table
@@ -45,18 +45,23 @@ def write_report(study: Study, path: StrPath, progress: Progress | None = None) 
 
 def export_study(study: Study, folder: StrPath, progress: Progress | None = None) -> None:
     """Write each figure as SVG, and each table and the held-out predictions as CSV."""
-    folder = Path(folder)
-    for table in (*cohort_tables(study).values(), checklist_table(study)):
-        _write_table(folder / f"{table.key}.csv", table)
-    write_csv(folder / "held-out-predictions.csv", held_out_predictions(study))
+    tables = {
+        table.key: _as_frame(table) for table in (*cohort_tables(study).values(), checklist_table(study))
+    }
+    tables["held-out-predictions"] = held_out_predictions(study)
+    figures = {}
     for place, (gene, evaluation) in enumerate(track(study.items(), "Exporting", len(study), progress), 1):
         # A label's name is the user's text, which may not be a file's name.
         stem = gene if re.fullmatch(r"\w{1,60}", gene) else f"label-{place}"
-        for table in gene_tables(study, evaluation).values():
-            _write_table(folder / f"{stem}-{table.key}.csv", table)
-        for key, picture in gene_figures(study, evaluation).items():
-            with atomic_path(folder / f"{stem}-{key}.svg") as draft:
-                draft.write_bytes(picture.svg)
+        tables |= {f"{stem}-{key}": _as_frame(table) for key, table in gene_tables(study, evaluation).items()}
+        figures |= {f"{stem}-{key}": picture for key, picture in gene_figures(study, evaluation).items()}
+
+    check_outputs((Path(folder, f"{name}.csv") for name in tables), [file.path for file in study.inputs])
+    for name, frame in tables.items():
+        write_csv(Path(folder, f"{name}.csv"), frame)
+    for name, picture in figures.items():
+        with atomic_path(Path(folder, f"{name}.svg")) as draft:
+            draft.write_bytes(picture.svg)
 
 
 def held_out_predictions(study: Study) -> pd.DataFrame:
@@ -86,5 +91,5 @@ def held_out_predictions(study: Study) -> pd.DataFrame:
     return pd.concat(parts, ignore_index=True)
 
 
-def _write_table(path: Path, table: Table) -> None:
-    write_csv(path, pd.DataFrame(table.rows[1:], columns=table.rows[0]))
+def _as_frame(table: Table) -> pd.DataFrame:
+    return pd.DataFrame(table.rows[1:], columns=table.rows[0])
