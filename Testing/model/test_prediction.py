@@ -115,3 +115,10 @@ def test_a_combined_model_asks_for_its_variables_and_checks_them(tmp_path):
     ]:
         with pytest.raises(mcmo.InputError, match=message):
             model.predict_table(USUAL.assign(**columns))
+
+
+def test_a_long_table_shows_progress_and_gives_each_row_its_own_result(model):
+    long, steps = pd.concat([USUAL[:1]] * 1000 + [USUAL[1:]]), []
+    rows = model.predict_table(long, progress=lambda *step: steps.append(step)).query("gene == 'VHL'")
+    assert rows["score"][-2:].tolist() == pytest.approx(vhl(model, USUAL)["score"].tolist())
+    assert steps[-2:] == [("Predicting", 1, 2), ("Predicting", 2, 2)]

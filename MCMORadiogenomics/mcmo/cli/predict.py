@@ -107,7 +107,7 @@ def _predict_one(model: Model, arguments: Namespace) -> CasePage:
 def _predict_table(model: Model, arguments: Namespace) -> list[CasePage]:
     from mcmo.model.table import predict_table  # one scan is predicted without pandas
 
-    cases, notes = predict_table(model, arguments.table)
+    cases, notes = predict_table(model, arguments.table, progress_from(arguments))
     print_notes(notes)
     return [CasePage(case) for case in cases]
 

@@ -119,11 +119,13 @@ class Model:
 
         return predict_region(self, region, clinical or {}, phase, progress)
 
-    def predict_table(self, table: "StrPath | pd.DataFrame") -> "pd.DataFrame":
+    def predict_table(
+        self, table: "StrPath | pd.DataFrame", *, progress: Progress | None = None
+    ) -> "pd.DataFrame":
         """A row per case and gene. ``attrs["notes"]`` says what was noticed or left out."""
         from mcmo.model.table import predict_table
 
-        cases, notes = predict_table(self, table)
+        cases, notes = predict_table(self, table, progress)
         frame = to_frame(cases)
         frame.attrs["notes"] = notes
         return frame

@@ -5,27 +5,35 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from mcmo.base.files import StrPath
+from mcmo.base.progress import Progress, track
 from mcmo.cohort.columns import MEASURED_SEGMENT, PHASE, READER
 from mcmo.cohort.table import read_feature_table
 from mcmo.model.clinical import parse_columns
 from mcmo.model.context import context_doubts, unseen_batch_notes
 from mcmo.model.predicted import PredictedCase
-from mcmo.model.prediction import predict_rows
+from mcmo.model.prediction import Prediction, predict_rows
 
 if TYPE_CHECKING:
     from mcmo.model.model import Model
 
+_ROWS_AT_ONCE = 1000
 
-def predict_table(model: "Model", source: StrPath | pd.DataFrame) -> tuple[list[PredictedCase], list[str]]:
+
+def predict_table(
+    model: "Model", source: StrPath | pd.DataFrame, progress: Progress | None = None
+) -> tuple[list[PredictedCase], list[str]]:
     """The cases, and notes on the table."""
     asked = [variable.name for variable in model.clinical]
     table = read_feature_table(
-        source, features=model.feature_names, settings=model.settings, not_features=asked
+        source, features=model.feature_names, settings=model.settings, not_features=asked, progress=progress
     )
     columns = parse_columns(model.clinical, {name: table.text(name) for name in table.columns})
-    by_gene = {
-        name: predict_rows(gene, table.values, columns, model.notes) for name, gene in model.genes.items()
-    }
+    parts = [slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(table.values), _ROWS_AT_ONCE)]
+    by_gene: dict[str, list[Prediction]] = {name: [] for name in model.genes}
+    for part in track(parts, "Predicting", len(parts), progress):
+        given = {name: column[part] for name, column in columns.items()}
+        for name, gene in model.genes.items():
+            by_gene[name] += predict_rows(gene, table.values[part], given, model.notes)
     scans = {name: table.text(name) for name in (PHASE, READER) if name in table.columns}
     cases = []
     for row, (segment, phase) in enumerate(zip(table.text(MEASURED_SEGMENT), table.text(PHASE), strict=True)):
