@@ -3,9 +3,6 @@
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-from operator import call
 from pathlib import Path
 
 from benchmarks.harness import DATA, best_time, heading, show
@@ -33,15 +30,6 @@ def two_jobs(title: str, folder: Path, *options: str) -> None:
     show(f"{title}: two jobs over one", one / two, at_least=1.7, detail=detail)
 
 
-def two_programs(folder: Path) -> None:
-    """What the machine allows: two runs that share nothing, against one after the other."""
-    runs = [partial(mcmo, "train", TABLE, "-o", folder / f"{name}.json", "--jobs", 1) for name in "ab"]
-    in_turn = sum(run() for run in runs)
-    with ThreadPoolExecutor() as threads:
-        together = max(threads.map(call, runs))
-    show("Two separate one-job runs at once, over one after the other", in_turn / together)
-
-
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -56,7 +44,6 @@ def main() -> None:
 
         two_jobs("mcmo train, 3 genes, 176 x 100", folder)
         two_jobs("The same with --compare", folder / "compared", "--compare")
-        two_programs(folder)
         record = ("evaluate", "--study", folder / "1.study.json")
         show("The study report, from its record", mcmo(*record, "--report", folder / "study.html"), "s")
         show("Adding --permutations 100", mcmo(*record, "--permutations", 100), "s")

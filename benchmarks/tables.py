@@ -10,7 +10,6 @@ import time
 import zipfile
 from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from itertools import repeat
 from multiprocessing import get_context
 from pathlib import Path
@@ -29,7 +28,6 @@ CASES, FEATURES = 10_000, 2_000
 MEMORY_CAP = 2 * 2**30
 GENES = ["VHL", "PBRM1", "BAP1"]
 _MAF_COLUMNS = ["Hugo_Symbol", "Variant_Classification", "Tumor_Sample_Barcode"]
-Read = Callable[[Path], float]
 
 
 def write_maf(path: Path) -> Path:
@@ -88,11 +86,11 @@ def table_by_mcmo(path: Path) -> float:
     return float(load_dataset(path).values.max())
 
 
-def table_by_pandas(path: Path, precision: str | None = None) -> float:
-    return float(pd.read_csv(path, float_precision=precision).iloc[:, 2:].to_numpy().max())
+def table_by_pandas(path: Path) -> float:
+    return float(pd.read_csv(path).iloc[:, 2:].to_numpy().max())
 
 
-def _measured(read: Read, path: Path) -> tuple[float | str, float, float]:
+def _measured(read: Callable[[Path], float], path: Path) -> tuple[float | str, float, float]:
     if sys.platform == "linux":
         psutil.Process().rlimit(psutil.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
     start = time.process_time()
@@ -111,21 +109,22 @@ def _peak_bytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
-def measure(read: Read, path: Path) -> tuple[float | str, float, float]:
+def measure(read: Callable[[Path], float], path: Path) -> tuple[float | str, float, float]:
     """The result or the refusal, the CPU seconds, and the peak memory in GB."""
     with ProcessPoolExecutor(1, get_context("spawn")) as process:
         return process.submit(_measured, read, path).result()
 
 
-def compare(title: str, path: Path, ours: Read, peers: dict[str, Read]) -> None:
+def compare(title: str, path: Path, ours: Callable[[Path], float], peer: Callable[[Path], float]) -> None:
     heading(f"{title} ({path.stat().st_size / 1e6:.0f} MB)")
-    result, seconds, memory = measure(ours, path)
-    show("Peak memory", memory, "GB", at_most=1)
-    for name, peer in peers.items():
-        expected, peer_seconds, peer_memory = measure(peer, path)
-        assert np.isclose(result, expected), (result, expected)
-        detail = f"{seconds:.1f} s against {peer_seconds:.1f} s and {peer_memory:.2f} GB"
-        show(f"Speed against {name}, with no checks", peer_seconds / seconds, at_least=2, detail=detail)
+    (result, seconds, memory), (expected, peer_seconds, peer_memory) = (
+        measure(ours, path),
+        measure(peer, path),
+    )
+    assert np.isclose(result, expected), (result, expected)
+    show("Peak memory", memory, "GB", at_most=1, detail=f"pandas: {peer_memory:.2f} GB")
+    detail = f"{seconds:.1f} s against {peer_seconds:.1f} s"
+    show("Speed against pandas.read_csv with no checks", peer_seconds / seconds, at_least=2, detail=detail)
     path.unlink()
 
 
@@ -156,11 +155,13 @@ def refusals(folder: Path) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        maf, peers = write_maf(folder / "m.maf"), {"pandas": maf_by_pandas}
-        compare(f"A MAF of {MAF_ROWS:,} rows", maf, maf_by_mcmo, peers)
-        exact = partial(table_by_pandas, precision="round_trip")
-        peers = {"pandas": table_by_pandas, "pandas keeping every digit": exact}
-        compare(f"A table of {CASES:,} by {FEATURES:,}", write_table(folder / "t.csv"), table_by_mcmo, peers)
+        compare(f"A MAF of {MAF_ROWS:,} rows", write_maf(folder / "m.maf"), maf_by_mcmo, maf_by_pandas)
+        compare(
+            f"A table of {CASES:,} by {FEATURES:,}",
+            write_table(folder / "t.csv"),
+            table_by_mcmo,
+            table_by_pandas,
+        )
         refusals(folder)
 
 
