@@ -9,7 +9,7 @@ from mcmo.base.files import StrPath, atomic_path, check_outputs
 from mcmo.base.progress import Progress, track
 from mcmo.cohort.sheets import write_csv
 from mcmo.report.checklists import checklist_table
-from mcmo.report.figures import gene_figures
+from mcmo.report.figures import Picture, gene_figures
 from mcmo.report.methods import Methods
 from mcmo.report.pages import write_page
 from mcmo.report.tables import Table, cohort_tables, gene_tables
@@ -49,7 +49,7 @@ def export_study(study: Study, folder: StrPath, progress: Progress | None = None
         table.key: _as_frame(table) for table in (*cohort_tables(study).values(), checklist_table(study))
     }
     tables["held-out-predictions"] = held_out_predictions(study)
-    figures = {}
+    figures: dict[str, Picture] = {}
     for place, (gene, evaluation) in enumerate(track(study.items(), "Exporting", len(study), progress), 1):
         # A label's name is the user's text, which may not be a file's name.
         stem = gene if re.fullmatch(r"\w{1,60}", gene) else f"label-{place}"
