@@ -34,7 +34,7 @@ def run_program() -> int:
     try:
         return run(arguments)
     finally:
-        gc.freeze()  # nor is there need to on the way out
+        gc.freeze()  # Python would search them again as it exits
 
 
 def main(words: Sequence[str]) -> int:

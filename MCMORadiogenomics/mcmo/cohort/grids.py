@@ -27,6 +27,7 @@ SEPARATORS = "\t;,|"
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _BLOCK = 2**22
 _FRAME_ROWS = 500
+# zlib-ng's type stubs declare its error as an instance, hence Any.
 _DAMAGE: tuple[Any, ...] = (EOFError, zlib_ng.error, gzip_ng.BadGzipFile, UnicodeError)
 
 Source: TypeAlias = StrPath | pd.DataFrame

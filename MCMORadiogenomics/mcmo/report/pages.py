@@ -7,7 +7,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from mcmo.base.errors import InputError
-from mcmo.base.files import StrPath, atomic_path, check_output
+from mcmo.base.files import StrPath, atomic_path
 from mcmo.base.version import VERSION
 
 _MARK = b'<meta name="generator" content="MCMO Radiogenomics'
@@ -26,8 +26,7 @@ def write_page(path: StrPath, template: str, **values: object) -> None:
 
 
 def check_page_output(path: StrPath) -> None:
-    """Refuse, before any long work, to write a page over anything but an earlier page of ours."""
-    check_output(path)
+    """After `check_outputs`: refuse to write a page over anything but an earlier page of ours."""
     if Path(path).exists():
         with Path(path).open("rb") as file:
             start = file.read(_HEAD_BYTES)
