@@ -107,7 +107,7 @@ def test_a_crash_of_slicer_stops_everything(host, trained, tmp_path, scratch):
         process.stderr.close()
         process.stdin.close()
     assert len(family) >= 2
-    host.wait_until(lambda: not alive(family), seconds=20)
+    assert not alive(family)
     assert list(tmp_path.rglob("*")) == [scratch]
 
 
