@@ -6,7 +6,7 @@ import SimpleITK as sitk
 
 import mcmo
 from benchmarks.harness import DATA, heading, show
-from mcmo.model.novelty import fit_novelty
+from mcmo.learning.novelty import fit_novelty
 
 SHIFT = 100.0
 FIRST_ORDER = "original_firstorder_"

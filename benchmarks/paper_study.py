@@ -8,7 +8,7 @@ import mcmo
 from benchmarks.harness import DATA, heading
 from mcmo.cli.output import print_table
 from mcmo.report.tables import comparison_table, performance_table
-from mcmo.study.verdict import cohort_findings
+from mcmo.report.verdicts import cohort_findings
 
 TABLE = DATA / "tables" / "ccrcc.csv.gz"
 

@@ -11,7 +11,7 @@ from typing import get_type_hints
 
 import slicer
 
-from mcmo.base.records import decode, encode
+from mcmo.base import decode, encode
 
 FORMAT_VERSION = 1
 _VERSION_PARAMETER = "formatVersion"

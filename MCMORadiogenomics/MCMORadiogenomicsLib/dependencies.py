@@ -14,7 +14,7 @@ import qt
 import slicer
 import slicer.packaging
 
-from mcmo.base.errors import InputError
+from mcmo.base import InputError
 
 TITLE = "MCMO Radiogenomics"
 RADIOMICS_EXTENSION = "SlicerRadiomics"

@@ -5,13 +5,10 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from mcmo.base.errors import InputError
-from mcmo.base.files import StrPath, write_text
-from mcmo.imaging.names import named_like_organ
-from mcmo.imaging.region import Region
-from mcmo.imaging.write import write_segment
-from mcmo.model.case import CaseResult
-from mcmo.report.case_report import write_case_report
+from mcmo.base import InputError, StrPath, write_text
+from mcmo.imaging import Region, named_like_organ, write_segment
+from mcmo.model import CaseResult
+from mcmo.report import write_case_report
 
 
 def exportPaths(caseId: str, folder: StrPath) -> list[Path]:

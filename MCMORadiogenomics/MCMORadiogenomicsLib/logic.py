@@ -19,10 +19,9 @@ if TYPE_CHECKING:
     import pandas as pd
     import slicer
 
-    from mcmo.base.files import StrPath
-    from mcmo.base.progress import Progress
-    from mcmo.features.extract import Features
-    from mcmo.model.case import CaseResult
+    from mcmo.base import Progress, StrPath
+    from mcmo.features import Features
+    from mcmo.model import CaseResult
     from MCMORadiogenomicsLib.scene.cases import CaseNodes
 
 SAMPLE_NAME = "SyntheticKidneyCT"
@@ -43,7 +42,7 @@ class MCMORadiogenomicsLogic(ScriptedLoadableModuleLogic):
     ) -> Features:
         """A mapping of feature name to value, with `.notes`."""
         ensure(Need.PREDICT)
-        from mcmo.features.extract import measure
+        from mcmo.features import measure
         from MCMORadiogenomicsLib.scene.tumour import readRegion
 
         settings = settings or mcmo.FeatureSettings()
@@ -73,7 +72,7 @@ class MCMORadiogenomicsLogic(ScriptedLoadableModuleLogic):
     ) -> CaseResult:
         """The predictions with their features and notes, ready for `exportResult`."""
         ensure(Need.PREDICT)
-        from mcmo.report.outline import CONTEXT_MM
+        from mcmo.report import CONTEXT_MM
         from MCMORadiogenomicsLib.scene.tumour import readRegion
 
         model = model if isinstance(model, mcmo.Model) else mcmo.load_model(model)
@@ -99,7 +98,7 @@ class MCMORadiogenomicsLogic(ScriptedLoadableModuleLogic):
     ) -> None:
         """Save a CT crop and the segment beside the list, and add their row. `replace=True` replaces one."""
         ensure(Need.STUDY)
-        from mcmo.cohort.editing import CROP_MARGIN_MM, add_case
+        from mcmo.cohort import CROP_MARGIN_MM, add_case
         from MCMORadiogenomicsLib.export import anonymousRegion
         from MCMORadiogenomicsLib.scene.tumour import readOutlinedCrop
 
@@ -123,8 +122,8 @@ class MCMORadiogenomicsLogic(ScriptedLoadableModuleLogic):
         """Make the synthetic CT with its kidney and tumour. It needs nothing installed."""
         import SimpleITK as sitk
 
-        from mcmo.imaging.grid import Grid
-        from mcmo.samples.synthetic import synthetic_case
+        from mcmo.imaging import Grid
+        from mcmo.samples import synthetic_case
         from MCMORadiogenomicsLib.scene.cases import addCase
 
         scan, segmentation = synthetic_case()
@@ -134,8 +133,8 @@ class MCMORadiogenomicsLogic(ScriptedLoadableModuleLogic):
 
     def loadCohortCase(self, caseId: str, image: StrPath, mask: StrPath, segment: str | None) -> CaseNodes:
         """Show a case as the engine reads it, whatever its format: the outline and the CT around it."""
-        from mcmo.imaging.load import load_region
-        from mcmo.report.outline import CONTEXT_MM
+        from mcmo.imaging import load_region
+        from mcmo.report import CONTEXT_MM
         from MCMORadiogenomicsLib.scene.cases import addCase
 
         region = load_region(image, mask, segment, margin_mm=CONTEXT_MM, keep_specks=True)

@@ -6,8 +6,7 @@ from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from mcmo.base.errors import InputError
-from mcmo.base.files import StrPath
+from mcmo.base import InputError, StrPath
 
 T = TypeVar("T")
 

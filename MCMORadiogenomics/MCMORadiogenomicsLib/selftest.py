@@ -20,7 +20,7 @@ class MCMORadiogenomicsTest(ScriptedLoadableModuleTest):
         if slicer.app.testingEnabled() and not isInstalled(Need.STUDY):
             self.skipTest("Slicer installs nothing under --testing. Press Try the demonstration once first.")
         ensure(Need.STUDY)
-        from mcmo.samples.synthetic import write_cohort
+        from mcmo.samples import write_cohort
 
         logic = MCMORadiogenomicsLogic()
 

@@ -10,8 +10,7 @@ import qt
 import slicer
 
 import mcmo
-from mcmo.base.files import StrPath
-from mcmo.base.progress import Progress
+from mcmo.base import Progress, StrPath
 from MCMORadiogenomicsLib import choices as stored
 from MCMORadiogenomicsLib.choices import SEGMENTATION, VOLUME, Choices
 from MCMORadiogenomicsLib.jobs.job import Job, Outcome

@@ -1,4 +1,4 @@
-from mcmo.cli.main import run_program
+from mcmo.cli import run_program
 
 if __name__ == "__main__":
     raise SystemExit(run_program())

@@ -6,9 +6,9 @@ import pytest
 
 from mcmo.base.errors import InputError
 from mcmo.base.files import atomic_path
-from mcmo.cohort.dataset import survey_dataset
 from mcmo.cohort.extraction import extract_cohort
-from mcmo.cohort.table import read_feature_table
+from mcmo.dataset.dataset import survey_dataset
+from mcmo.dataset.table import read_feature_table
 from mcmo.features.extract import extract_features
 from mcmo.features.settings import FeatureSettings
 from support.cohorts import read_rows, small_cohort, write_rows, write_scan

@@ -108,7 +108,8 @@ def test_a_dask_cluster_writes_the_same_table_even_when_a_worker_is_killed(
 
         victim = psutil.Process(cluster.workers[0].pid)
         monkeypatch.setattr(
-            "mcmo.cli.extract.progress_from", lambda _: lambda stage, done, total: done == 5 and victim.kill()
+            "mcmo.cli.commands.extract.progress_from",
+            lambda _: lambda stage, done, total: done == 5 and victim.kill(),
         )
         assert run_mcmo(*command).status == 0
         assert not _still_running([victim])

@@ -11,7 +11,7 @@ import slicer
 import vtk
 
 import mcmo
-from mcmo.model import wording
+from mcmo.model import DEMONSTRATION, percent
 
 STALE = "Out of date"
 
@@ -53,13 +53,13 @@ def test_predict_shows_the_command_lines_numbers_for_the_tumour_and_not_the_kidn
     ((header, scores, *votes),) = predicted.section("Details").tables()
     assert len(votes) == 6
     for record in json.loads(printed):
-        probability, base_rate = (wording.percent(record[name]) for name in ("probability", "base_rate"))
+        probability, base_rate = (percent(record[name]) for name in ("probability", "base_rate"))
         assert f"{record['gene']}: probability {probability} (base rate {base_rate})" in predicted.text
         assert all(reason in predicted.text for reason in record["reasons"])
         assert scores[header.index(record["gene"])] == f"{record['score']:.3f}"
     for gene in mcmo.load_model(trained.model).genes.values():
         assert f"AUC {gene.validation.metrics['auc']}" in predicted.text
-    assert predicted.text.count(wording.DEMONSTRATION) == 2, "once for the model, and once on the result"
+    assert predicted.text.count(DEMONSTRATION) == 2, "once for the model, and once on the result"
     assert feature_table()[1] == pytest.approx(dict(mcmo.extract_features(kidney.image, kidney.mask)))
 
 
@@ -245,7 +245,7 @@ def test_an_export_names_the_model_and_the_contour_and_never_the_patient(
 def test_the_case_report_opens_and_is_removed_when_slicer_closes(predicted, host):
     predicted.click("Open report")
     (page,) = map(Path, host.user.opened)
-    assert wording.DEMONSTRATION in page.read_text(encoding="utf-8")
+    assert DEMONSTRATION in page.read_text(encoding="utf-8")
     predicted.widget.cleanup()
     assert not page.parent.exists()
 

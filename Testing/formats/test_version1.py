@@ -7,7 +7,7 @@ import pytest
 
 import mcmo
 from mcmo.cohort.layouts import find_cases
-from mcmo.cohort.table import read_feature_table
+from mcmo.dataset.table import read_feature_table
 
 STORED = Path(__file__).parent / "version1"
 

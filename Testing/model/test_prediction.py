@@ -5,9 +5,9 @@ from scipy.spatial.distance import mahalanobis
 from sklearn.linear_model import LogisticRegression
 
 import mcmo
-from mcmo.model.novelty import fit_novelty
+from mcmo.learning.logistic import fit_clinical
+from mcmo.learning.novelty import fit_novelty
 from mcmo.model.prediction import explained, predict_rows
-from mcmo.study.logistic import fit_clinical
 from support.studies import FEATURES, quick, simulated_table
 
 USUAL = pd.DataFrame(

@@ -127,7 +127,7 @@ def test_nothing_is_downloaded_without_a_yes(tmp_path, run_mcmo, monkeypatch):
 
 
 def test_the_downloaded_list_is_extracted_as_it_is(tmp_path, plan, archive, run_mcmo, monkeypatch):
-    monkeypatch.setattr("mcmo.cli.fetch.plan_download", lambda *_: plan)
+    monkeypatch.setattr("mcmo.cli.commands.fetch.plan_download", lambda *_: plan)
     monkeypatch.setattr(public, "idc_transfer", archive)
     result = json.loads(run_mcmo("fetch", "tcga-kirc", tmp_path / "kirc", "--yes", "--json").out)
     rows = read_rows(extract_cohort(result["cohort_list"], tmp_path / "features.csv").path)

@@ -7,7 +7,8 @@ import pytest
 
 import mcmo
 from mcmo.base.records import encode
-from mcmo.study import crossvalidation, fitting
+from mcmo.learning import fitting
+from mcmo.study import crossvalidation
 from mcmo.study.cases import labelled_cases
 from mcmo.study.request import Request, Search
 from support.studies import quick, simulated_table, with_second_reader

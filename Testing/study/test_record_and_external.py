@@ -5,7 +5,8 @@ import pytest
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 import mcmo
-from mcmo.study import fitting, provenance
+from mcmo.learning import fitting
+from mcmo.study import provenance
 from support.studies import FEATURES, quick, simulated_table
 
 

@@ -5,7 +5,7 @@ from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
 import mcmo
-from mcmo.study.verdict import verdict
+from mcmo.report.verdicts import verdict
 from support.studies import FEATURES, quick, simulated_table, with_second_reader
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import mcmo
-from mcmo.base.files import StrPath
+from mcmo.base import StrPath
 from MCMORadiogenomicsLib.choices import Choices
 
 

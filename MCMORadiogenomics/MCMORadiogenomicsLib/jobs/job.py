@@ -11,10 +11,8 @@ from typing import Any
 
 import qt
 
-from mcmo.base.errors import InputError
-from mcmo.base.progress import Progress
-from mcmo.cli.main import REFUSED
-from mcmo.cli.output import PROGRESS_PREFIX
+from mcmo.base import InputError, Progress
+from mcmo.cli import PROGRESS_PREFIX, REFUSED
 
 logger = logging.getLogger(__name__)
 

@@ -14,7 +14,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from mcmo.base.files import remove_drafts
+from mcmo.base import remove_drafts
 
 GRACE_SECONDS = 3
 CRASHED = 70

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import slicer
 
-from mcmo.cohort.columns import DEFAULT_GENES
+from mcmo.cohort import DEFAULT_GENES
 from MCMORadiogenomicsLib.dependencies import Need, isInstalled
 from MCMORadiogenomicsLib.panels import dialogs
 from MCMORadiogenomicsLib.panels.controls import Notice, Table, column, label, row, setText
@@ -16,11 +16,11 @@ from MCMORadiogenomicsLib.paths import FileCache, isFolder
 from MCMORadiogenomicsLib.session import Session
 
 if TYPE_CHECKING:
-    from mcmo.cohort.cases import Case
+    from mcmo.cohort import Case
 
 
 def _readEntries(path: str) -> "tuple[Case, ...]":
-    from mcmo.cohort.editing import read_entries  # it needs pandas
+    from mcmo.cohort import read_entries  # it needs pandas
 
     return read_entries(path)
 
@@ -133,7 +133,7 @@ class CaseList:
         session.setSegmentation(segmentation)
 
     def _onExclude(self) -> None:
-        from mcmo.cohort.editing import exclude_case  # it needs pandas
+        from mcmo.cohort import exclude_case  # it needs pandas
 
         case = self._selected()
         assert case is not None

@@ -2,7 +2,7 @@
 
 import qt
 
-from mcmo.model.clinical import Variable
+from mcmo.model import Variable
 from MCMORadiogenomicsLib.panels.controls import column, comboBox, setItems
 from MCMORadiogenomicsLib.panels.form import Form
 from MCMORadiogenomicsLib.session import Session

@@ -8,8 +8,7 @@ from pathlib import Path
 import qt
 import slicer
 
-from mcmo.base.errors import InputError
-from mcmo.base.progress import Progress
+from mcmo.base import InputError, Progress
 from MCMORadiogenomicsLib.dependencies import TITLE
 
 MODELS = "Models (*.json)"

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from mcmo.base.errors import InputError
+from mcmo.base import InputError
 from MCMORadiogenomicsLib.choices import Choices
 from MCMORadiogenomicsLib.dependencies import Need, ensure
 from MCMORadiogenomicsLib.jobs import commands

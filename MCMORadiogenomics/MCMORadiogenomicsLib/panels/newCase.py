@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 import qt
 
-from mcmo.cohort.columns import DEFAULT_GENES, PATIENT_ID, PHASE, READER
+from mcmo.cohort import DEFAULT_GENES, PATIENT_ID, PHASE, READER
 from MCMORadiogenomicsLib.panels.controls import column, comboBox, label, row, setItems
 from MCMORadiogenomicsLib.panels.form import Form
 from MCMORadiogenomicsLib.session import Session
 
 if TYPE_CHECKING:
-    from mcmo.cohort.cases import Case
+    from mcmo.cohort import Case
 
 STATUSES = {"": "Unknown", "1": "Mutant", "0": "Wild type"}
 

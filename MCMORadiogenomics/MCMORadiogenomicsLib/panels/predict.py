@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import slicer
 
-from mcmo.base.errors import InputError
+from mcmo.base import InputError
 from MCMORadiogenomicsLib.dependencies import Need, ensure
 from MCMORadiogenomicsLib.jobs.commands import featureSettings
 from MCMORadiogenomicsLib.panels import dialogs
@@ -22,7 +22,7 @@ from MCMORadiogenomicsLib.scene.segments import fingerprint, segmentNames
 from MCMORadiogenomicsLib.session import Session
 
 if TYPE_CHECKING:
-    from mcmo.model.case import CaseResult
+    from mcmo.model import CaseResult
 
 _STALE = (
     "Out of date: the segment, the CT, the model or a value has changed since this result. Predict again."

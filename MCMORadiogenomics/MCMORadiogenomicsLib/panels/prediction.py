@@ -2,12 +2,19 @@
 
 from typing import TYPE_CHECKING
 
-from mcmo.learning.ensemble import CLASSIFIER_NAMES
-from mcmo.model import wording
+from mcmo.learning import CLASSIFIER_NAMES
+from mcmo.report import (
+    RESEARCH_ONLY,
+    call_phrase,
+    contour_sentence,
+    predictive_value_sentence,
+    probability_phrase,
+    validation_sentence,
+)
 from MCMORadiogenomicsLib.panels.controls import Notice, Table, column, label, section, setText
 
 if TYPE_CHECKING:
-    from mcmo.model.case import CaseResult
+    from mcmo.model import CaseResult
 
 
 class GeneCard:
@@ -19,13 +26,13 @@ class GeneCard:
 
     def show(self, gene: str, result: "CaseResult") -> None:
         prediction, validation = result.predictions[gene], result.model.genes[gene].validation
-        self._headline.text = f"{gene}: probability {wording.probability_phrase(prediction)}"
-        why = (*prediction.reasons, wording.predictive_value_sentence(prediction, validation))
-        self._call.text = " ".join([f"{wording.call_phrase(prediction)}.", *why]).strip()
+        self._headline.text = f"{gene}: probability {probability_phrase(prediction)}"
+        why = (*prediction.reasons, predictive_value_sentence(prediction, validation))
+        self._call.text = " ".join([f"{call_phrase(prediction)}.", *why]).strip()
         # Otherwise the first reason has just said so.
         setText(
             self._validation,
-            f"Validation: {wording.validation_sentence(validation)}" * validation.beats_chance,
+            f"Validation: {validation_sentence(validation)}" * validation.beats_chance,
         )
 
 
@@ -55,11 +62,11 @@ class PredictionView:
                 card.show(genes[index], result)
         self._demonstration.show(" ".join(result.model.notes))
         notes = [note for note in result.notes if note not in result.model.notes]
-        self._notes.text = " ".join([*notes, wording.RESEARCH_ONLY])
+        self._notes.text = " ".join([*notes, RESEARCH_ONLY])
         rows = [["", *genes], ["Fused score", *(f"{p.score:.3f}" for p in predictions)]]
         rows += [
             [name, *(f"{p.votes[key]:.3f}" for p in predictions)] for key, name in CLASSIFIER_NAMES.items()
         ]
         self._votes.show(rows)
-        sentences = {gene: wording.contour_sentence(p) for gene, p in result.predictions.items()}
+        sentences = {gene: contour_sentence(p) for gene, p in result.predictions.items()}
         setText(self._contours, "\n".join(f"{gene}: {text}" for gene, text in sentences.items() if text))

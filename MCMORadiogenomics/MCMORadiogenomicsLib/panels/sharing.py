@@ -11,7 +11,7 @@ from MCMORadiogenomicsLib.panels.status import Status
 from MCMORadiogenomicsLib.session import Session
 
 if TYPE_CHECKING:
-    from mcmo.model.case import CaseResult
+    from mcmo.model import CaseResult
 
 
 class Sharing:

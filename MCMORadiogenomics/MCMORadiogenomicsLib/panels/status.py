@@ -7,7 +7,7 @@ from functools import partial
 
 import qt
 
-from mcmo.base.errors import InputError
+from mcmo.base import InputError
 from MCMORadiogenomicsLib.jobs.job import Job, Outcome
 from MCMORadiogenomicsLib.panels.controls import Button, Notice, column, label, row, setText
 from MCMORadiogenomicsLib.panels.optionNames import withControlNames

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from mcmo.model.paths import record_path
+from mcmo.model import record_path
 from MCMORadiogenomicsLib.dependencies import Need, ensure
 from MCMORadiogenomicsLib.jobs import commands
 from MCMORadiogenomicsLib.jobs.job import Outcome

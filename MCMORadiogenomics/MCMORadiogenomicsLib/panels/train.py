@@ -7,7 +7,7 @@ from typing import Any
 
 import qt
 
-from mcmo.learning.recipe import MAX_GENERATIONS, MAX_POPULATION
+from mcmo.learning import MAX_GENERATIONS, MAX_POPULATION
 from MCMORadiogenomicsLib.dependencies import Need, ensure
 from MCMORadiogenomicsLib.jobs import commands
 from MCMORadiogenomicsLib.jobs.job import Outcome

@@ -6,8 +6,8 @@ from pathlib import Path
 import qt
 
 import mcmo
-from mcmo.model import wording
-from mcmo.validation.result import Validation
+from mcmo.report import metric_rows
+from mcmo.validation import Validation
 from MCMORadiogenomicsLib.panels import dialogs
 from MCMORadiogenomicsLib.panels.controls import Notice, Table, column, label, row, section
 from MCMORadiogenomicsLib.panels.form import Form
@@ -22,7 +22,7 @@ def _metricRows(model: "mcmo.Model") -> list[list[str]]:
     results: dict[str, Validation] = {}
     for name, gene in model.genes.items():
         results |= {name: gene.validation} | ({f"{name} (test set)": gene.test} if gene.test else {})
-    return [list(map(_narrow, cells)) for cells in wording.metric_rows(results)]
+    return [list(map(_narrow, cells)) for cells in metric_rows(results)]
 
 
 def _narrow(cell: str) -> str:

@@ -3,7 +3,7 @@
 import slicer
 from numpy.typing import NDArray
 
-from mcmo.imaging.grid import Grid
+from mcmo.imaging import Grid
 from MCMORadiogenomicsLib.scene.voxels import ijkToRas
 
 CaseNodes = tuple[slicer.vtkMRMLScalarVolumeNode, slicer.vtkMRMLSegmentationNode]

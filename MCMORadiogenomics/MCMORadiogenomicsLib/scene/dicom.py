@@ -4,8 +4,7 @@ from pathlib import Path
 
 import slicer
 
-from mcmo.imaging.reading import parsing
-from mcmo.imaging.volume import MODALITY
+from mcmo.imaging import MODALITY, parsing
 from MCMORadiogenomicsLib.paths import isFile
 
 
@@ -17,7 +16,7 @@ def dicomFacts(volumeNode: slicer.vtkMRMLScalarVolumeNode) -> dict[str, str]:
     if instances and database and database.isOpen:
         path = database.fileForInstance(instances[len(instances) // 2])
         if isFile(path):  # a saved scene may come from another machine
-            from mcmo.imaging.dicom.ct import slice_metadata  # pydicom is slow to import
+            from mcmo.imaging import slice_metadata  # pydicom is slow to import
 
             with parsing("DICOM"):
                 facts |= slice_metadata(Path(path))

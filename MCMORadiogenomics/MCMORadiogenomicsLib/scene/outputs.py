@@ -9,7 +9,7 @@ import vtk
 from numpy.typing import ArrayLike
 
 if TYPE_CHECKING:
-    from mcmo.model.model import Model
+    from mcmo.model import Model
 
 ROLE = "MCMORadiogenomics.Role"
 FEATURES, ROC, PARETO = "Features", "ROC", "Pareto"

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 import slicer
 import vtk
 
-from mcmo.imaging.names import named_like_organ, named_like_tumour
+from mcmo.imaging import named_like_organ, named_like_tumour
 
 
 def segmentNames(segmentationNode: slicer.vtkMRMLSegmentationNode | None) -> dict[str, str]:

@@ -10,15 +10,9 @@ import numpy as np
 import slicer
 import vtk
 
-from mcmo.base.errors import InputError
-from mcmo.features.extract import region_for
-from mcmo.features.settings import FeatureSettings
-from mcmo.imaging.grid import Grid
-from mcmo.imaging.load import load_region
-from mcmo.imaging.reading import naming
-from mcmo.imaging.region import Region
-from mcmo.imaging.segments import Segment, choose_segment
-from mcmo.imaging.volume import Volume
+from mcmo.base import InputError
+from mcmo.features import FeatureSettings, region_for
+from mcmo.imaging import Grid, Region, Segment, Volume, choose_segment, load_region, naming
 from MCMORadiogenomicsLib.scene.dicom import dicomFacts
 from MCMORadiogenomicsLib.scene.segments import segmentNames
 from MCMORadiogenomicsLib.scene.voxels import (

@@ -10,10 +10,8 @@ import vtk
 from numpy.typing import NDArray
 from vtk.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 
-from mcmo.base.arrays import Bools, Floats
-from mcmo.imaging.grid import Grid
-from mcmo.imaging.placement import check_region_size
-from mcmo.imaging.volume import Volume, read_occupied, volume_of_array
+from mcmo.base import Bools, Floats
+from mcmo.imaging import Grid, Volume, check_region_size, read_occupied, volume_of_array
 
 _RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0, 1.0])
 

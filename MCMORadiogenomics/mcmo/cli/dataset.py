@@ -34,7 +34,7 @@ def add_dataset_arguments(parser: ArgumentParser) -> None:
 
 
 def dataset_options(arguments: Namespace) -> dict[str, Any]:
-    """Keyword arguments for `mcmo.cohort.dataset.load_dataset`."""
+    """Keyword arguments for `mcmo.dataset.dataset.load_dataset`."""
     return {
         "genes": arguments.gene,
         "labels": arguments.labels,

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from mcmo.base.errors import InputError
+from mcmo.base import InputError
 
 
 def add_job_arguments(parser: ArgumentParser) -> None:

@@ -9,8 +9,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from mcmo.base.errors import InputError
-from mcmo.base.version import VERSION
+from mcmo.base import VERSION, InputError
 
 COMMANDS = {
     "demo": "run every step on a small synthetic cohort",
@@ -70,7 +69,7 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     for name, summary in COMMANDS.items():
         subparser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if name in words[:1]:
-            command = import_module(f"mcmo.cli.{name}")
+            command = import_module(f"mcmo.cli.commands.{name}")
             command.add_arguments(subparser)
             subparser.set_defaults(run=command.run)
     return parser.parse_args(words)

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from mcmo.base.progress import Progress
+from mcmo.base import Progress
 
 PROGRESS_PREFIX = "mcmo-progress "
 

@@ -3,27 +3,32 @@
 from collections.abc import Iterable, Mapping
 
 from mcmo.cli.output import print_table
-from mcmo.model import wording
-from mcmo.model.model import Model
-from mcmo.model.predicted import PredictedCase
-from mcmo.model.prediction import Prediction
+from mcmo.model import Model, PredictedCase, Prediction
+from mcmo.report import (
+    RESEARCH_ONLY,
+    call_phrase,
+    contour_sentence,
+    predictive_value_sentence,
+    probability_phrase,
+    validation_sentence,
+)
 
 
 def print_case(model: Model, predictions: Mapping[str, Prediction]) -> None:
     print(model.describe())
     for gene, prediction in predictions.items():
         validation = model.genes[gene].validation
-        probability, call = wording.probability_phrase(prediction), wording.call_phrase(prediction)
+        probability, call = probability_phrase(prediction), call_phrase(prediction)
         print(f"\n{gene}: probability {probability}. {call}.")
         lines = [
             *prediction.reasons,
-            wording.predictive_value_sentence(prediction, validation),
-            f"Validation: {wording.validation_sentence(validation)}" if validation.beats_chance else "",
-            f"Score {prediction.score:.3f}. {wording.contour_sentence(prediction)}",
+            predictive_value_sentence(prediction, validation),
+            f"Validation: {validation_sentence(validation)}" if validation.beats_chance else "",
+            f"Score {prediction.score:.3f}. {contour_sentence(prediction)}",
         ]
         for line in filter(None, lines):
             print(f"  {line}")
-    print(f"\n{wording.RESEARCH_ONLY}")
+    print(f"\n{RESEARCH_ONLY}")
 
 
 def print_cases(model: Model, cases: Iterable[PredictedCase]) -> None:
@@ -33,13 +38,13 @@ def print_cases(model: Model, cases: Iterable[PredictedCase]) -> None:
         [
             case.title,
             gene,
-            wording.probability_phrase(p),
+            probability_phrase(p),
             f"{p.score:.3f}",
-            wording.call_phrase(p),
+            call_phrase(p),
             " ".join(p.reasons),
         ]
         for case in cases
         for gene, p in case.predictions.items()
     ]
     print_table(rows)
-    print(f"\n{wording.RESEARCH_ONLY}")
+    print(f"\n{RESEARCH_ONLY}")

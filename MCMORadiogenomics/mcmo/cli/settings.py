@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from mcmo.features.settings import FeatureSettings
+from mcmo.features import FeatureSettings
 
 _OPTIONS = ("slice_thickness", "bin_width", "pixel_spacing", "pyradiomics_params")
 _NATIVE = "native"

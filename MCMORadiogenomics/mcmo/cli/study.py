@@ -5,18 +5,21 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from mcmo.base.files import StrPath, check_output, check_outputs
+from mcmo.base import StrPath, check_output, check_outputs
 from mcmo.cli.dataset import add_dataset_arguments, dataset_options
 from mcmo.cli.jobs import add_job_arguments
 from mcmo.cli.output import add_output_arguments, print_json, print_notes, print_table, progress_from
-from mcmo.learning.fusion import FUSIONS
-from mcmo.learning.recipe import OPTIMIZERS, PRESETS, check_seed, make_recipe
-from mcmo.model.wording import RESEARCH_ONLY
-from mcmo.report.pages import check_page_output
-from mcmo.report.tables import comparison_table, performance_table, subgroups_table
-from mcmo.study.record import Study
-from mcmo.study.request import Request, Search
-from mcmo.study.verdict import cohort_findings, verdict
+from mcmo.learning import FUSIONS, OPTIMIZERS, PRESETS, check_seed, make_recipe
+from mcmo.report import (
+    RESEARCH_ONLY,
+    check_page_output,
+    cohort_findings,
+    comparison_table,
+    performance_table,
+    subgroups_table,
+    verdict,
+)
+from mcmo.study import Request, Search, Study
 
 SEARCH_OPTIONS = ("preset", "population", "generations", "thresholds", "fusion", "optimizer", "seed")
 _SYNTHETIC = "The data is synthetic, so these results say nothing about patients."
@@ -81,7 +84,7 @@ def check_study_outputs(
 
 def write_study_files(arguments: Namespace, study: Study) -> None:
     if arguments.report or arguments.export:
-        from mcmo.report.study_report import export_study, write_report  # matplotlib is slow to import
+        from mcmo.report import export_study, write_report  # matplotlib is slow to import
 
         if arguments.report:
             write_report(study, arguments.report, progress_from(arguments))

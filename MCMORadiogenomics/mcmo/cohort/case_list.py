@@ -7,28 +7,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from mcmo.base.errors import InputError
-from mcmo.base.files import StrPath
+from mcmo.base import InputError, StrPath, listed
 from mcmo.cohort.cases import Case, Cohort, Key
-from mcmo.cohort.cells import is_missing, listed
-from mcmo.cohort.columns import (
-    CASE_ID,
-    IMAGE,
-    MASK,
-    PATIENT_ID,
-    RESERVED,
-    SEGMENT,
-    SYNTHETIC,
-    UNNAMED,
-    column_key,
-    id_columns,
-)
+from mcmo.cohort.columns import CASE_ID, IMAGE, MASK, PATIENT_ID, RESERVED, SEGMENT, SYNTHETIC, id_columns
 from mcmo.cohort.identity import holds_names, holds_paths, identifies_patients
 from mcmo.cohort.ids import is_summary, read_id
-from mcmo.cohort.numbers import decimal_mark
 from mcmo.cohort.readings import is_stability
 from mcmo.cohort.roles import is_radiomic
-from mcmo.cohort.sheets import open_sheet, read_sheet, write_csv
+from mcmo.tables import UNNAMED, column_key, decimal_mark, is_missing, open_sheet, read_sheet, write_csv
 
 LIST_NAME = "cohort.csv"
 """The list that stands for the folder that holds it."""

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mcmo.cohort.cells import fold, is_missing, is_set
 from mcmo.cohort.columns import CASE_ID, EXCLUDE_REASON, PATIENT_ID, PHASE, READER
+from mcmo.tables import fold, is_missing, is_set
 
 Key = tuple[str, str, str]
 

@@ -1,9 +1,8 @@
 """Column names with a meaning, and how a name is found whatever its letter case or punctuation."""
 
-import re
-import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+
+from mcmo.tables import column_key, squash
 
 CASE_ID = "case_id"
 IMAGE = "image"
@@ -26,9 +25,6 @@ RESERVED = (*LIST_COLUMNS, NOTES, SETTINGS, MEASURED_SEGMENT, DICE, SYNTHETIC, C
 
 DEFAULT_GENES = ("VHL", "PBRM1", "BAP1")
 LABEL = "label"
-UNNAMED = "Unnamed: "
-"""Starts the name of a column that has none, as in pandas."""
-
 # Other names for an id, as `squash` spells them, the likeliest first.
 CASE_NAMES = (
     "caseid",
@@ -57,19 +53,7 @@ PATIENT_NAMES = (
 )
 ID_NAMES = (*CASE_NAMES, "id", "identifier", "barcode", "submitterid", *PATIENT_NAMES)
 
-_PUNCTUATION = re.compile(r"[\W_]+")
 _RESERVED_BY_SPELLING = {name.replace("_", ""): name for name in RESERVED}
-
-
-@lru_cache(maxsize=2**16)
-def column_key(name: str) -> str:
-    """What stays of a name through a spreadsheet or R: ``Wavelet.LLH glcm`` gives ``wavelet_llh_glcm``."""
-    return _PUNCTUATION.sub("_", unicodedata.normalize("NFKC", name).casefold()).strip("_")
-
-
-def squash(name: str) -> str:
-    """A name's letters and digits alone, so that ``PatientID`` equals ``patient id``."""
-    return column_key(name).replace("_", "")
 
 
 def standard_name(name: str) -> str:

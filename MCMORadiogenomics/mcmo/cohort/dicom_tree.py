@@ -7,13 +7,11 @@ hospital's record number. Other patients get a pseudonym, made from the UID of t
 from collections import Counter
 from pathlib import Path
 
-from mcmo.base.progress import Progress
+from mcmo.base import Progress, counted
 from mcmo.cohort.cases import Case, Cohort
-from mcmo.cohort.cells import counted
 from mcmo.cohort.columns import PATIENT_ID
 from mcmo.cohort.identity import DicomPatient, pseudonym
-from mcmo.imaging.dicom.files import files_under, is_dicom
-from mcmo.imaging.dicom.index import scan_tree
+from mcmo.imaging import files_under, is_dicom, scan_tree
 
 PSEUDONYM_NOTE = (
     "Cases whose DICOM files are not de-identified have pseudonyms. To join labels, use --save-list and "

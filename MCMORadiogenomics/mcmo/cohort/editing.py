@@ -7,16 +7,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from mcmo.base.errors import InputError
-from mcmo.base.files import StrPath, check_output
+from mcmo.base import InputError, StrPath, check_output
 from mcmo.cohort.case_list import cases_in, list_columns, path_cell, read_cells
 from mcmo.cohort.cases import Case
-from mcmo.cohort.cells import clean, fold
 from mcmo.cohort.columns import CASE_ID, EXCLUDE_REASON, IMAGE, MASK, PHASE, READER, SEGMENT, find_columns
 from mcmo.cohort.ids import read_id
-from mcmo.cohort.sheets import write_csv
-from mcmo.imaging.region import Region
-from mcmo.imaging.write import write_case
+from mcmo.imaging import Region, write_case
+from mcmo.tables import clean, fold, write_csv
 
 CROP_MARGIN_MM = 40.0
 """Enough CT for any slice thickness, and to see which organ the tumour is in."""

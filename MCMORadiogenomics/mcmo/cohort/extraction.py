@@ -8,11 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from mcmo.base.errors import InputError
-from mcmo.base.files import StrPath, check_output
-from mcmo.base.progress import Progress
+from mcmo.base import InputError, Progress, StrPath, check_output, counted, listed
 from mcmo.cohort.cases import Case, Cohort
-from mcmo.cohort.cells import counted, listed
 from mcmo.cohort.columns import NOTES
 from mcmo.cohort.ids import patients_of
 from mcmo.cohort.journal import Journal
@@ -20,10 +17,10 @@ from mcmo.cohort.layouts import find_cases
 from mcmo.cohort.measuring import AS_DRAWN, Cells, Measurement, Preview, Task, measure_task
 from mcmo.cohort.readings import primary_rows
 from mcmo.cohort.running import Failure, run_cases
-from mcmo.cohort.sheets import write_csv
 from mcmo.cohort.stored_table import EarlierTable, Outcome, cells_to_keep, fingerprint_in, rows_of, table_of
-from mcmo.features.settings import FeatureSettings
-from mcmo.imaging.region import ACQUISITION_FIELDS
+from mcmo.features import FeatureSettings
+from mcmo.imaging import ACQUISITION_FIELDS
+from mcmo.tables import write_csv
 
 _FAILURES_QUOTED = 3
 

@@ -7,14 +7,11 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from mcmo.base.errors import InputError
-from mcmo.base.progress import Progress
+from mcmo.base import InputError, Progress, counted, listed
 from mcmo.cohort.cases import Case, Cohort
-from mcmo.cohort.cells import counted, listed
 from mcmo.cohort.columns import SPLIT
 from mcmo.cohort.dicom_tree import PSEUDONYM_NOTE, dicom_tree_cases, safe_folder_id
-from mcmo.imaging.dicom.files import files_under, is_dicom
-from mcmo.imaging.names import named_like_tumour
+from mcmo.imaging import files_under, is_dicom, named_like_tumour
 
 _VOLUME = re.compile(r"(?P<stem>.+?)(\.seg)?\.(nii(\.gz)?|nrrd|nhdr|mha|mhd)", re.IGNORECASE)
 _MASK_NAME = re.compile(r"seg|mask|label|(?<![a-z])roi|contour", re.IGNORECASE)

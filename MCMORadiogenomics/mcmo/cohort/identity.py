@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mcmo.cohort.cases import Case
-from mcmo.cohort.cells import is_missing
-from mcmo.cohort.columns import column_key, squash
-from mcmo.imaging.reading import naming, parsing
+from mcmo.imaging import naming, parsing
+from mcmo.tables import column_key, is_missing, squash
 
 _IDENTIFYING = re.compile(
     r"birth|geburt|naissance|nacimiento|nascita|accession|medicalrecord|socialsecurity|insurance(n|id)"

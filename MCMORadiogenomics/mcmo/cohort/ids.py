@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from mcmo.base.errors import InputError
-from mcmo.cohort.cells import fold, is_missing
-from mcmo.cohort.columns import IMAGE, UNNAMED, column_key, id_columns
+from mcmo.base import InputError
+from mcmo.cohort.columns import IMAGE, id_columns
+from mcmo.tables import UNNAMED, column_key, fold, is_missing
 
 _TCGA = re.compile(r"TCGA[-._](\w\w)[-._](\w{4})(?![^\W_])(?:[-.](\d\d)(?=[A-Z]?(?:[-.]|$)))?", re.IGNORECASE)
 _WHOLE_FLOAT = re.compile(r"(\d+)\.0")

@@ -4,9 +4,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from mcmo.base.errors import InputError
-from mcmo.base.files import drafts_of
-from mcmo.base.records import decode, encode
+from mcmo.base import InputError, decode, drafts_of, encode
 from mcmo.cohort.cases import Key
 from mcmo.cohort.measuring import Measurement, digest
 

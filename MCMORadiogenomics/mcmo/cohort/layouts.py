@@ -4,9 +4,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from mcmo.base.errors import InputError
-from mcmo.base.files import StrPath
-from mcmo.base.progress import Progress
+from mcmo.base import InputError, Progress, StrPath
 from mcmo.cohort.case_list import LIST_NAME, read_case_list
 from mcmo.cohort.cases import Cohort
 

@@ -7,19 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mcmo.base.documents import checksum
-from mcmo.base.errors import InputError
-from mcmo.base.files import file_hash
-from mcmo.base.version import VERSION
+from mcmo.base import VERSION, InputError, checksum, file_hash
 from mcmo.cohort.cases import Case
-from mcmo.cohort.cells import as_text
 from mcmo.cohort.columns import DICE, MEASURED_SEGMENT, NOTES
-from mcmo.features.extract import Features, measure, measure_variants, region_for
-from mcmo.features.settings import FeatureSettings
-from mcmo.imaging.contours import dice
-from mcmo.imaging.itk_files import is_itk_file
-from mcmo.imaging.reading import naming
-from mcmo.imaging.region import Region
+from mcmo.features import Features, FeatureSettings, measure, measure_variants, region_for
+from mcmo.imaging import Region, dice, is_itk_file, naming
+from mcmo.tables import as_text
 
 Cells = dict[str, str]
 AS_DRAWN = ""
@@ -105,7 +98,7 @@ def _scan_files(case: Case) -> Iterator[Path]:
     if is_itk_file(case.image):
         yield from _own_files(case.image)
     else:
-        from mcmo.imaging.dicom.ct import series_files  # pydicom is slow to import
+        from mcmo.imaging import series_files  # pydicom is slow to import
 
         yield from series_files(case.image, case.mask)
 

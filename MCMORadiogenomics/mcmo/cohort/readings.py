@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import compress
 
-from mcmo.cohort.cells import fold
+from mcmo.tables import fold
 
 STABILITY_PREFIX = "mcmo:"
 """Starts the reader of a row that holds a changed contour and not a person's reading."""

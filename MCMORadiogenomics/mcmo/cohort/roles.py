@@ -7,21 +7,10 @@ from fnmatch import fnmatchcase
 
 import numpy as np
 
-from mcmo.base.arrays import Floats
-from mcmo.base.errors import InputError
-from mcmo.cohort.cells import listed
-from mcmo.cohort.columns import (
-    DEFAULT_GENES,
-    ID_NAMES,
-    LABEL,
-    RESERVED,
-    UNNAMED,
-    column_key,
-    find_columns,
-    squash,
-)
-from mcmo.cohort.sheets import Sheet
-from mcmo.features.names import FEATURE_NAMES
+from mcmo.base import Floats, InputError, listed
+from mcmo.cohort.columns import DEFAULT_GENES, ID_NAMES, LABEL, RESERVED, find_columns
+from mcmo.features import FEATURE_NAMES
+from mcmo.tables import UNNAMED, Sheet, column_key, squash
 
 MAX_OFFERED_COLUMNS = 200
 

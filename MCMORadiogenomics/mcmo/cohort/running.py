@@ -9,9 +9,7 @@ from typing import TypeVar
 
 from joblib.parallel import LokyBackend, get_active_backend
 
-from mcmo.base.errors import InputError
-from mcmo.base.parallel import run_jobs
-from mcmo.base.progress import Progress, track
+from mcmo.base import InputError, Progress, run_jobs, track
 from mcmo.cohort.cases import Case
 
 AnyCase = TypeVar("AnyCase", bound=Case)

@@ -16,8 +16,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from mcmo.base.errors import InputError
-from mcmo.base.files import atomic_path
+from mcmo.base import InputError, atomic_path
 from mcmo.cohort.case_list import read_cells
 from mcmo.cohort.cases import Case, key_of
 from mcmo.cohort.columns import (
@@ -29,15 +28,15 @@ from mcmo.cohort.columns import (
     NOTES,
     READER,
     SETTINGS,
-    column_key,
 )
 from mcmo.cohort.identity import without_paths
 from mcmo.cohort.measuring import AS_DRAWN, Cells, Measurement, digest
 from mcmo.cohort.readings import STABILITY_PREFIX, is_stability, stability_reader
 from mcmo.cohort.roles import is_radiomic
 from mcmo.cohort.running import Failure
-from mcmo.features.settings import FeatureSettings
-from mcmo.imaging.region import ACQUISITION_FIELDS
+from mcmo.features import FeatureSettings
+from mcmo.imaging import ACQUISITION_FIELDS
+from mcmo.tables import column_key
 
 FAILED = "extraction failed"
 """The `exclude_reason` of a case that could not be measured, by which the patient flow counts it."""

@@ -1,1 +1,5 @@
 """From a tumour region to named numbers."""
+
+from mcmo.base.exports import lazy_exports
+
+__getattr__, __dir__, __all__ = lazy_exports(__name__, __file__)

@@ -5,8 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from mcmo.base.errors import InputError
-from mcmo.base.progress import Progress, track
+from mcmo.base import InputError, Progress, track
 from mcmo.features.intensity import intensity_features
 from mcmo.features.mesh import mesh_features
 from mcmo.features.pyradiomics_mode import pyradiomics_features
@@ -14,11 +13,7 @@ from mcmo.features.resampling import resample
 from mcmo.features.settings import FeatureSettings
 from mcmo.features.sizes import size_features
 from mcmo.features.texture import texture_features
-from mcmo.imaging.contours import contour_variants
-from mcmo.imaging.load import Source, load_region, name_of
-from mcmo.imaging.pieces import check_measurable
-from mcmo.imaging.reading import naming
-from mcmo.imaging.region import Region
+from mcmo.imaging import Region, Source, check_measurable, contour_variants, load_region, name_of, naming
 
 _Geometries = dict[tuple[tuple[int, ...], bytes], dict[str, float]]
 """The geometry features of each form already measured: shifting a contour changes none of them."""

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from mcmo.base.arrays import Floats
+from mcmo.base import Floats
 
 
 def intensity_features(values: Floats) -> dict[str, float]:

@@ -10,8 +10,8 @@ from functools import cache, lru_cache
 import numpy as np
 from radiomics import cShape
 
-from mcmo.base.arrays import Bools, Floats
-from mcmo.imaging.grid import occupied_box
+from mcmo.base import Bools, Floats
+from mcmo.imaging import occupied_box
 
 _CUBES = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").reshape(256, 2, 2, 2).astype(bool)
 

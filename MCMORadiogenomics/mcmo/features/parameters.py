@@ -14,8 +14,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from mcmo.base.errors import InputError
-from mcmo.base.files import StrPath
+from mcmo.base import InputError, StrPath
 
 Parameters = dict[str, Any]
 

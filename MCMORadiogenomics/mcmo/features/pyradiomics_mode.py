@@ -5,10 +5,9 @@ import warnings
 
 import numpy as np
 
-from mcmo.base.errors import InputError
+from mcmo.base import InputError
 from mcmo.features.parameters import Parameters, make_extractor, quiet_pyradiomics, setting_groups
-from mcmo.imaging.limits import MAX_REGION_VOXELS
-from mcmo.imaging.region import Region
+from mcmo.imaging import MAX_REGION_VOXELS, Region
 
 MAX_GREY_LEVELS = 4096
 

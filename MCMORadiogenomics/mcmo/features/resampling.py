@@ -7,10 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mcmo.base.arrays import Bools, Floats, Ints
-from mcmo.base.errors import InputError
-from mcmo.imaging.limits import MAX_REGION_VOXELS
-from mcmo.imaging.region import Region
+from mcmo.base import Bools, Floats, InputError, Ints
+from mcmo.imaging import MAX_REGION_VOXELS, Region
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, Self
 
-from mcmo.base.errors import InputError
-from mcmo.base.files import StrPath
+from mcmo.base import InputError, StrPath
 from mcmo.features.parameters import Parameters, read_parameters, reads_whole_image
 
 FORMAT_VERSION = 1

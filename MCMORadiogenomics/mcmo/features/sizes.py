@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mcmo.base.arrays import Bools, Floats
-from mcmo.imaging.grid import Grid
+from mcmo.base import Bools, Floats
+from mcmo.imaging import Grid
 
 _TIE = 1e-6  # relative; above the noise of a spacing stored in single precision
 _BLOCK = 128

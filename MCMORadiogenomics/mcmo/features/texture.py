@@ -10,8 +10,7 @@ import SimpleITK as sitk
 from numpy.typing import NDArray
 from radiomics.glcm import RadiomicsGLCM
 
-from mcmo.base.arrays import Bools, Floats
-from mcmo.base.errors import InputError
+from mcmo.base import Bools, Floats, InputError
 from mcmo.features.names import TEXTURE
 
 MAX_LEVELS = 64

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mcmo.base.arrays import Bools
+from mcmo.base import Bools
 from mcmo.imaging.placement import onto_lattice
 from mcmo.imaging.region import Region
 from mcmo.imaging.segments import Mask

@@ -12,8 +12,7 @@ import numpy as np
 import SimpleITK as sitk
 from numpy.typing import ArrayLike, NDArray
 
-from mcmo.base.arrays import Floats
-from mcmo.base.errors import InputError
+from mcmo.base import Floats, InputError
 from mcmo.imaging.limits import MAX_SIDE, MAX_VOXELS, SPACING_RANGE_MM
 
 Box = tuple[slice, ...]

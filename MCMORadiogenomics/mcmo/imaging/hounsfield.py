@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mcmo.base.errors import InputError
+from mcmo.base import InputError
 from mcmo.imaging.volume import Volume
 
 _NARROW = 20  # a CT spans more than this in noise alone

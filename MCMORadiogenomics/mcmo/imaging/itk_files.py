@@ -9,7 +9,7 @@ from pathlib import Path
 
 import SimpleITK as sitk
 
-from mcmo.base.errors import InputError
+from mcmo.base import InputError
 from mcmo.imaging import nifti
 from mcmo.imaging.grid import Grid
 from mcmo.imaging.reading import muted_stderr, parsing

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mcmo.base.errors import InputError
+from mcmo.base import InputError
 from mcmo.imaging.grid import Grid
 from mcmo.imaging.limits import MAX_LABELS
 from mcmo.imaging.reading import parsing

@@ -6,8 +6,7 @@ from pathlib import Path
 import numpy as np
 import SimpleITK as sitk
 
-from mcmo.base.errors import InputError
-from mcmo.base.files import StrPath
+from mcmo.base import InputError, StrPath
 from mcmo.imaging.grid import Grid
 from mcmo.imaging.hounsfield import check_modality, check_values
 from mcmo.imaging.itk_files import is_itk_file, volume_of_file, volume_of_image

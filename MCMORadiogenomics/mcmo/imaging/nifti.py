@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mcmo.base.errors import InputError
+from mcmo.base import InputError
 from mcmo.imaging.grid import check_square
 from mcmo.imaging.reading import refusing_damage
 from mcmo.imaging.volume import Slab

@@ -3,8 +3,7 @@
 import numpy as np
 import SimpleITK as sitk
 
-from mcmo.base.arrays import Bools
-from mcmo.base.errors import InputError
+from mcmo.base import Bools, InputError
 from mcmo.imaging.grid import occupied_box
 from mcmo.imaging.limits import MIN_TUMOUR_VOXELS
 from mcmo.imaging.segments import Mask

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import SimpleITK as sitk
 
-from mcmo.base.errors import InputError
+from mcmo.base import InputError
 from mcmo.imaging.grid import Grid, occupied_box
 from mcmo.imaging.limits import MAX_REGION_VOXELS
 from mcmo.imaging.segments import Mask

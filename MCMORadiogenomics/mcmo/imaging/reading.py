@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, TypeVar
 
-from mcmo.base.errors import InputError
+from mcmo.base import InputError
 
 T = TypeVar("T")
 

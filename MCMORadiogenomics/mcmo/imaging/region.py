@@ -9,7 +9,7 @@ import numpy as np
 import SimpleITK as sitk
 from numpy.typing import ArrayLike, NDArray
 
-from mcmo.base.arrays import Bools
+from mcmo.base import Bools
 from mcmo.imaging.grid import Box, Grid, occupied_box
 
 ACQUISITION_FIELDS = ("scanner", "kvp", "kernel", "pixel_size_mm", "slice_thickness_mm")

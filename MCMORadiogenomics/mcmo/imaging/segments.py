@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from numbers import Real
 
-from mcmo.base.arrays import Bools
-from mcmo.base.errors import InputError
+from mcmo.base import Bools, InputError
 from mcmo.imaging.grid import Grid
 from mcmo.imaging.names import named_like_tumour
 from mcmo.imaging.reading import listed

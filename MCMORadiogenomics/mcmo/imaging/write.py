@@ -4,8 +4,7 @@ from pathlib import Path
 
 import SimpleITK as sitk
 
-from mcmo.base.errors import InputError
-from mcmo.base.files import StrPath, atomic_path
+from mcmo.base import InputError, StrPath, atomic_path
 from mcmo.imaging.itk_files import itk_name
 from mcmo.imaging.reading import muted_stderr
 from mcmo.imaging.region import ACQUISITION_PREFIX, Region

@@ -1,1 +1,5 @@
 """Classifiers, fusion, objectives, the immune search and the estimator. Sees arrays only."""
+
+from mcmo.base.exports import lazy_exports
+
+__getattr__, __dir__, __all__ = lazy_exports(__name__, __file__)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcmo.base.arrays import Floats
+from mcmo.base import Floats
 
 
 def paired_readings(primary: Floats, repeats: Floats) -> Floats:

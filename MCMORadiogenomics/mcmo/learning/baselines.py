@@ -13,7 +13,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from mcmo.base.arrays import Bools, Floats, Ints, finite_or_nan
+from mcmo.base import Bools, Floats, Ints, finite_or_nan
 from mcmo.learning.objectives import auc
 from mcmo.learning.splits import inner_splits
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcmo.base.arrays import Bools, Floats
+from mcmo.base import Bools, Floats
 from mcmo.learning.objectives import equal_prior_weights
 
 COMMON_SLOPE = 0.5

@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from mcmo.base.arrays import Bools, Floats, Ints
+from mcmo.base import Bools, Floats, Ints
 from mcmo.learning.calibration import calibrate, evidence, sigmoid
 from mcmo.learning.classifiers.batch import Model
 from mcmo.learning.classifiers.svm import SupportVectorMachine

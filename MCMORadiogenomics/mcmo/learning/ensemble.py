@@ -4,8 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mcmo.base.arrays import Bools, Floats, Ints
-from mcmo.base.errors import InputError
+from mcmo.base import Bools, Floats, InputError, Ints
 from mcmo.learning.calibration import evidence, sigmoid
 from mcmo.learning.classifiers.batch import batches
 from mcmo.learning.classifiers.bayes import Gaussians

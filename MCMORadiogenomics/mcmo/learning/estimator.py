@@ -12,9 +12,7 @@ from sklearn.utils import Tags, check_consistent_length, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mcmo.base.arrays import Floats
-from mcmo.base.errors import InputError
-from mcmo.base.progress import Progress
+from mcmo.base import Floats, InputError, Progress
 from mcmo.learning.ensemble import Ensemble
 from mcmo.learning.fit import fit_ensemble
 from mcmo.learning.preprocessing import Select

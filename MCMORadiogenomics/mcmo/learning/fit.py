@@ -8,10 +8,7 @@ from itertools import count
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcmo.base.arrays import Bools, Floats
-from mcmo.base.errors import InputError
-from mcmo.base.parallel import one_thread, run_jobs
-from mcmo.base.progress import Progress
+from mcmo.base import Bools, Floats, InputError, Progress, one_thread, run_jobs
 from mcmo.learning.committee import Committee
 from mcmo.learning.ensemble import CLASSIFIER_NAMES, Ensemble
 from mcmo.learning.preprocessing import Step, apply_steps

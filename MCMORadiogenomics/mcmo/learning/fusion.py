@@ -6,8 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcmo.base.arrays import Floats
-from mcmo.base.errors import InputError
+from mcmo.base import Floats, InputError
 
 Fusion = Literal["er", "weighted"]
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from mcmo.base.arrays import Bools, Floats, Ints
+from mcmo.base import Bools, Floats, Ints
 from mcmo.learning.objectives import auc, sensitivity_specificity, sim_sensitivity_specificity, similarity
 from mcmo.learning.recipe import Optimizer, Recipe
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcmo.base.arrays import Bools, Floats
+from mcmo.base import Bools, Floats
 
 
 def similarity(scores: Floats, y: Bools) -> Floats:

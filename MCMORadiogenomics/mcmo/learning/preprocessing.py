@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from mcmo.base.arrays import Floats, Ints
+from mcmo.base import Floats, Ints
 
 LARGEST = 1e100
 """Values are held within this, so that their squares stay finite."""

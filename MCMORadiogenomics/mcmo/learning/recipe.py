@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Any, Literal
 
-from mcmo.base.errors import InputError
+from mcmo.base import InputError
 from mcmo.learning.fusion import FUSIONS, Fusion
 
 Optimizer = Literal["smo", "imia"]

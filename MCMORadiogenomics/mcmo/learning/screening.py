@@ -4,7 +4,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from mcmo.base.arrays import Bools, Floats, Ints
+from mcmo.base import Bools, Floats, Ints
 from mcmo.learning.objectives import midranks
 from mcmo.learning.preprocessing import Impute, Ranks, Select, Step, ZScore
 from mcmo.learning.recipe import Recipe

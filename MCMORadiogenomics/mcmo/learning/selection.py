@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcmo.base.arrays import Bools, Floats, Ints
+from mcmo.base import Bools, Floats, Ints
 from mcmo.learning.classifiers.batch import Learner, Model
 from mcmo.learning.classifiers.bayes import NaiveBayes
 from mcmo.learning.classifiers.linear import Discriminant, Logistic

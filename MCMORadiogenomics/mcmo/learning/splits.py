@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcmo.base.arrays import Bools, Ints
+from mcmo.base import Bools, Ints
 
 
 def stratified_folds(y: Bools, groups: ArrayLike | None, n_folds: int, rng: np.random.Generator) -> Ints:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcmo.base.arrays import Bools, Floats, Ints
+from mcmo.base import Bools, Floats, Ints
 from mcmo.learning.committee import Committee
 from mcmo.learning.fusion import FUSIONS, shift
 from mcmo.learning.immune import STRATEGIES, search

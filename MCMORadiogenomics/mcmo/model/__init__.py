@@ -1,1 +1,5 @@
 """The model file, prediction and reliability."""
+
+from mcmo.base.exports import lazy_exports
+
+__getattr__, __dir__, __all__ = lazy_exports(__name__, __file__)

@@ -6,16 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mcmo.base.arrays import Floats
-from mcmo.base.errors import InputError
-from mcmo.base.progress import Progress
-from mcmo.cohort.columns import column_key
-from mcmo.features.extract import Features, measure, measure_variants
-from mcmo.imaging.region import Region
+from mcmo.base import Floats, InputError, Progress
+from mcmo.features import Features, measure, measure_variants
+from mcmo.imaging import Region
 from mcmo.model.clinical import parse_columns
 from mcmo.model.context import context_doubts, unseen_batch_notes
 from mcmo.model.predicted import PredictedCase
 from mcmo.model.prediction import Prediction, explained, predict_rows
+from mcmo.tables import column_key
 
 if TYPE_CHECKING:
     from mcmo.model.model import Model

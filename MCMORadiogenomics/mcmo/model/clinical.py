@@ -1,22 +1,15 @@
-"""Variables beside the image: how they are read at prediction, and the logistic model that uses them."""
+"""Variables beside the image, as they are read at prediction."""
 
 import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from mcmo.base.arrays import Floats
-from mcmo.base.errors import InputError
-from mcmo.cohort.cells import fold, is_missing
-from mcmo.cohort.columns import column_key
-from mcmo.learning.calibration import sigmoid
-
-Columns = Mapping[str, NDArray[Any]]
-"""A value per case for each variable: numbers with NaN, or categories with empty text, where missing."""
+from mcmo.base import InputError
+from mcmo.learning import Columns
+from mcmo.tables import column_key, fold, is_missing
 
 _DECIMAL_COMMA = re.compile(r"[+-]?\d+,(\d{1,2}|\d{4,})")
 """Three digits after a comma could be thousands."""
@@ -62,35 +55,3 @@ def parse_columns(variables: Sequence[Variable], given: Mapping[str, Sequence[ob
             f"as --clinical {missing[0]}=VALUE. The value 'unknown' is allowed."
         )
     return {v.name: np.array([v.parse(value) for value in by_name[column_key(v.name)]]) for v in variables}
-
-
-@dataclass(frozen=True)
-class Encoding:
-    """One variable as centred numbers. A missing or unseen value becomes the training average, zero."""
-
-    name: str
-    categories: tuple[str, ...]
-    centres: Floats
-    spread: float
-
-    def __call__(self, column: NDArray[Any]) -> Floats:
-        if not self.categories:
-            return np.nan_to_num((column[:, None] - self.centres) / self.spread)
-        matches = column[:, None] == np.array(self.categories)
-        return (matches - self.centres) * matches.any(axis=1, keepdims=True)
-
-
-@dataclass(frozen=True)
-class ClinicalModel:
-    """Logistic regression on the variables and, unless its slope is zero, the image score."""
-
-    encodings: tuple[Encoding, ...]
-    coefficients: Floats
-    image_slope: float
-    intercept: float
-
-    def score(self, columns: Columns, image_scores: Floats | float = 0.0) -> Floats:
-        """Cases by the image scores' columns, under equal class priors."""
-        design = np.hstack([encoding(columns[encoding.name]) for encoding in self.encodings])
-        logits = (design @ self.coefficients + self.intercept)[:, None] + self.image_slope * image_scores
-        return sigmoid(logits)

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from mcmo.cohort.cells import fold, is_missing
-from mcmo.imaging.names import named_like_organ
-from mcmo.model.clinical import Columns
+from mcmo.imaging import named_like_organ
+from mcmo.learning import Columns
+from mcmo.tables import fold, is_missing
 
 if TYPE_CHECKING:
     from mcmo.model.model import Model

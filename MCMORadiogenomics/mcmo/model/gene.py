@@ -4,12 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mcmo.base.arrays import Floats
-from mcmo.learning.ensemble import Ensemble
-from mcmo.model.clinical import Columns
-from mcmo.model.predictor import Predictor
-from mcmo.validation.folds import Folds
-from mcmo.validation.result import FoldOutcome, Validation, assess
+from mcmo.base import Floats
+from mcmo.learning import Columns, Ensemble, Predictor
+from mcmo.validation import FoldOutcome, Folds, Validation, assess
 
 SCORE_DECIMALS = 8
 """Held-out scores are kept to this many decimals, so that rounding noise breaks no tie."""

@@ -7,24 +7,23 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mcmo.base.documents import DocumentFormat, checksum
-from mcmo.base.errors import InputError
-from mcmo.base.files import StrPath
-from mcmo.base.progress import Progress
-from mcmo.base.records import encode
-from mcmo.features.settings import FeatureSettings
+from mcmo.base import DocumentFormat, InputError, Progress, StrPath, checksum, encode
+from mcmo.features import FeatureSettings
 from mcmo.model.clinical import Variable, parse_columns
 from mcmo.model.gene import GeneModel
 from mcmo.model.predicted import to_frame
 from mcmo.model.prediction import Prediction, predict_rows
-from mcmo.model.wording import DEMONSTRATION
 
 if TYPE_CHECKING:
     import pandas as pd
     import SimpleITK as sitk
 
-    from mcmo.imaging.region import Region
+    from mcmo.imaging import Region
     from mcmo.model.case import CaseResult
+
+DEMONSTRATION = (
+    "Demonstration only: this model was trained on synthetic data and says nothing about patients."
+)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -101,7 +100,7 @@ class Model:
         progress: Progress | None = None,
     ) -> dict[str, Prediction]:
         """Predict each gene for one scan. ``clinical`` gives the variables in `Model.clinical`."""
-        from mcmo.features.extract import region_for
+        from mcmo.features import region_for
 
         region = region_for(image, mask, segment, self.scan_settings())
         return self.predict_region(region, clinical=clinical, phase=phase, progress=progress).predictions

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from mcmo.base.files import StrPath
+from mcmo.base import StrPath
 
 
 def record_path(model_path: StrPath) -> Path:

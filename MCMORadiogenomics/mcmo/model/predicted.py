@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from mcmo.cohort.cases import title_of
+from mcmo.cohort import title_of
 from mcmo.model.prediction import Prediction
 
 if TYPE_CHECKING:

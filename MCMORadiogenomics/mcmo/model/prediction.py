@@ -6,11 +6,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from mcmo.base.arrays import Floats
-from mcmo.learning.ensemble import CLASSIFIER_NAMES
-from mcmo.model.clinical import Columns
+from mcmo.base import Floats
+from mcmo.learning import CLASSIFIER_NAMES, Columns
 from mcmo.model.gene import GeneModel
-from mcmo.validation.metrics import CUT
+from mcmo.validation import CUT
 
 Call = Literal["positive", "negative", "indeterminate"]
 

@@ -4,10 +4,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from mcmo.base.files import StrPath
-from mcmo.base.progress import Progress, track
-from mcmo.cohort.columns import MEASURED_SEGMENT, PHASE, READER
-from mcmo.cohort.table import read_feature_table
+from mcmo.base import Progress, StrPath, track
+from mcmo.cohort import MEASURED_SEGMENT, PHASE, READER
+from mcmo.dataset import read_feature_table
 from mcmo.model.clinical import parse_columns
 from mcmo.model.context import context_doubts, unseen_batch_notes
 from mcmo.model.predicted import PredictedCase

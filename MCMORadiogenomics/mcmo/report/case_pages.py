@@ -4,15 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from mcmo.base.files import StrPath
-from mcmo.base.progress import Progress
-from mcmo.cohort.columns import PHASE, READER
-from mcmo.model.model import Model
-from mcmo.model.predicted import PredictedCase
+from mcmo.base import Progress, StrPath
+from mcmo.cohort import PHASE, READER
+from mcmo.model import Model, PredictedCase
 
 if TYPE_CHECKING:
-    from mcmo.cohort.cases import Case
-    from mcmo.model.case import CaseResult
+    from mcmo.cohort import Case
+    from mcmo.model import CaseResult
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,7 @@ def predict_scan(
     progress: Progress | None = None,
 ) -> CasePage:
     """Predict from an image, a mask and a segment, with the picture only if a report will show it."""
-    from mcmo.features.extract import region_for
+    from mcmo.features import region_for
 
     context_mm = 0.0
     if pictured:

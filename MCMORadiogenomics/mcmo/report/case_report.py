@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from mcmo.base.files import StrPath
-from mcmo.learning.ensemble import CLASSIFIER_NAMES
-from mcmo.model import wording
-from mcmo.model.case import CaseResult
-from mcmo.model.model import Model
+from mcmo.base import StrPath
+from mcmo.learning import CLASSIFIER_NAMES
+from mcmo.model import CaseResult, Model
+from mcmo.report import wording
 from mcmo.report.case_pages import CasePage, case_page
 from mcmo.report.pages import write_page
 

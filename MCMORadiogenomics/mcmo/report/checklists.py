@@ -2,7 +2,7 @@
 
 from mcmo.report.methods import Methods
 from mcmo.report.tables import Table
-from mcmo.study.record import Study
+from mcmo.study import Study
 
 _NOT_DONE = "Not done."
 

@@ -5,19 +5,24 @@ from typing import Any
 
 import numpy as np
 
-from mcmo.base.arrays import Floats
-from mcmo.base.files import StrPath
-from mcmo.cohort.cases import Case
-from mcmo.cohort.cells import fold
-from mcmo.cohort.columns import DICE, MEASURED_SEGMENT, NOTES, SYNTHETIC
-from mcmo.cohort.extraction import Extraction
-from mcmo.cohort.identity import without_paths
-from mcmo.cohort.measuring import AS_DRAWN, Measurement, Preview
-from mcmo.cohort.running import Failure
-from mcmo.imaging.names import named_like_organ
-from mcmo.imaging.region import Region
+from mcmo.base import Floats, StrPath
+from mcmo.cohort import (
+    AS_DRAWN,
+    DICE,
+    MEASURED_SEGMENT,
+    NOTES,
+    SYNTHETIC,
+    Case,
+    Extraction,
+    Failure,
+    Measurement,
+    Preview,
+    without_paths,
+)
+from mcmo.imaging import Region, named_like_organ
 from mcmo.report.outline import CONTEXT_MM, outline_picture
 from mcmo.report.pages import data_uri, write_page
+from mcmo.tables import fold
 
 _OUTLYING = 3.5  # robust standard deviations: Iglewicz and Hoaglin's rule
 _FEWEST_TO_COMPARE = 5

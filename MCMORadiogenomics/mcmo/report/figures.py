@@ -12,12 +12,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from mcmo.study.evaluation import Evaluation
-from mcmo.study.record import Study
-from mcmo.study.selection import Selection
-from mcmo.validation.curves import calibration_bins, decision_curve
-from mcmo.validation.permutation import PermutationTest
-from mcmo.validation.result import Validation
+from mcmo.study import Evaluation, Selection, Study
+from mcmo.validation import PermutationTest, Validation, calibration_bins, decision_curve
 
 _BLUE, _ORANGE, _GREY = "#1f5fa8", "#c8560a", "#7a8494"
 _STYLE: dict[Any, Any] = {

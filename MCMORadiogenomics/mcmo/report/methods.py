@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from mcmo.features.settings import FeatureSettings
-from mcmo.learning.combat import FEWEST_CASES
-from mcmo.study.record import Study
-from mcmo.validation.folds import Folds
+from mcmo.features import FeatureSettings
+from mcmo.learning import FEWEST_CASES
+from mcmo.study import Study
+from mcmo.validation import Folds
 
 
 class Methods:

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 from scipy.ndimage import binary_erosion, map_coordinates
 
-from mcmo.imaging.region import Region
+from mcmo.imaging import Region
 
 CONTEXT_MM = 70.0
 """The `context_mm` to load a region with, so that its picture shows which organ it is in."""

@@ -6,9 +6,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from mcmo.base.errors import InputError
-from mcmo.base.files import StrPath, atomic_path
-from mcmo.base.version import VERSION
+from mcmo.base import VERSION, InputError, StrPath, atomic_path
 
 _MARK = b'<meta name="generator" content="MCMO Radiogenomics'
 _HEAD_BYTES = 512

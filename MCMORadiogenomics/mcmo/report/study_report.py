@@ -5,16 +5,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from mcmo.base.files import StrPath, atomic_path, check_outputs
-from mcmo.base.progress import Progress, track
-from mcmo.cohort.sheets import write_csv
+from mcmo.base import Progress, StrPath, atomic_path, check_outputs, track
 from mcmo.report.checklists import checklist_table
 from mcmo.report.figures import Picture, gene_figures
 from mcmo.report.methods import Methods
 from mcmo.report.pages import write_page
 from mcmo.report.tables import Table, cohort_tables, gene_tables
-from mcmo.study.record import Study
-from mcmo.study.verdict import cohort_findings, verdict
+from mcmo.report.verdicts import cohort_findings, verdict
+from mcmo.study import Study
+from mcmo.tables import write_csv
 
 
 def write_report(study: Study, path: StrPath, progress: Progress | None = None) -> None:

@@ -5,14 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcmo.learning.ensemble import CLASSIFIER_NAMES
-from mcmo.model.wording import metric_rows
-from mcmo.study.evaluation import Evaluation
-from mcmo.study.record import Study
-from mcmo.study.rivals import CLINICAL_RIVALS, RIVAL_NAMES
-from mcmo.validation.curves import confusion
-from mcmo.validation.intervals import Interval
-from mcmo.validation.metrics import METRIC_NAMES
+from mcmo.learning import CLASSIFIER_NAMES
+from mcmo.report.wording import metric_rows
+from mcmo.study import CLINICAL_RIVALS, RIVAL_NAMES, Evaluation, Study
+from mcmo.validation import METRIC_NAMES, Interval, confusion
 
 _PAPER_METRICS = ("auc", "accuracy", "sensitivity", "specificity", "sim_sensitivity", "sim_specificity")
 

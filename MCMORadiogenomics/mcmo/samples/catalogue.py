@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from mcmo.base.errors import InputError
+from mcmo.base import InputError
 
 
 @dataclass(frozen=True)

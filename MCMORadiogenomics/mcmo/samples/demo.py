@@ -2,23 +2,15 @@
 
 from pathlib import Path
 
-from mcmo.base.errors import InputError
-from mcmo.base.files import write_text
-from mcmo.base.progress import Progress
-from mcmo.cohort.extraction import extract_cohort
-from mcmo.features.extract import region_for
-from mcmo.features.settings import FeatureSettings
-from mcmo.imaging.write import write_case
-from mcmo.learning.recipe import check_seed
-from mcmo.model.case import CaseResult
-from mcmo.model.paths import record_path
-from mcmo.report.case_report import write_case_report
-from mcmo.report.outline import CONTEXT_MM
-from mcmo.report.study_report import write_report
+from mcmo.base import InputError, Progress, write_text
+from mcmo.cohort import extract_cohort
+from mcmo.features import FeatureSettings, region_for
+from mcmo.imaging import write_case
+from mcmo.learning import check_seed
+from mcmo.model import CaseResult, record_path
+from mcmo.report import CONTEXT_MM, write_case_report, write_report
 from mcmo.samples.synthetic import synthetic_case, write_cohort, write_multicentre_cohort
-from mcmo.study.record import Study
-from mcmo.study.request import Request, Search
-from mcmo.study.training import train_model
+from mcmo.study import Request, Search, Study, train_model
 
 NEW_CASE_ID = "new-case"
 _NOTICE = "SYNTHETIC.txt"

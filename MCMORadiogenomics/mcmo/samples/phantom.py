@@ -10,7 +10,7 @@ import SimpleITK as sitk
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter
 
-from mcmo.base.arrays import Bools, Floats
+from mcmo.base import Bools, Floats
 
 KIDNEY_LABEL, TUMOUR_LABEL = 1, 2
 

@@ -10,17 +10,9 @@ from typing import Any
 
 from pydicom import dcmread
 
-from mcmo.base.errors import InputError
-from mcmo.base.files import StrPath, check_output
-from mcmo.base.progress import Progress, track
-from mcmo.cohort.case_list import LIST_NAME
-from mcmo.cohort.cases import Case
-from mcmo.cohort.columns import PHASE
-from mcmo.cohort.editing import append_case, read_entries
-from mcmo.cohort.identity import pseudonym
-from mcmo.cohort.running import Failure
-from mcmo.imaging.load import open_segmentation
-from mcmo.imaging.names import named_like_tumour
+from mcmo.base import InputError, Progress, StrPath, check_output, track
+from mcmo.cohort import LIST_NAME, PHASE, Case, Failure, append_case, pseudonym, read_entries
+from mcmo.imaging import named_like_tumour, open_segmentation
 from mcmo.samples.catalogue import Candidate, Series, citations, find_candidates, read_index
 
 Transfer = Callable[[Series, Path], None]

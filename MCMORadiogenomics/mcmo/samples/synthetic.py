@@ -9,11 +9,8 @@ import numpy as np
 import SimpleITK as sitk
 from numpy.typing import ArrayLike
 
-from mcmo.base.arrays import Floats, Ints
-from mcmo.base.errors import InputError
-from mcmo.base.files import StrPath, atomic_path
-from mcmo.base.progress import Progress, track
-from mcmo.cohort.columns import SYNTHETIC
+from mcmo.base import Floats, InputError, Ints, Progress, StrPath, atomic_path, track
+from mcmo.cohort import SYNTHETIC
 from mcmo.samples.phantom import PHASES, Phantom, Scanner, Tumour
 
 LIST_NAME = "cohort.csv"

@@ -1,1 +1,5 @@
 """Training, evaluation, comparison and the study record."""
+
+from mcmo.base.exports import lazy_exports
+
+__getattr__, __dir__, __all__ = lazy_exports(__name__, __file__)

@@ -4,12 +4,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from mcmo.base.errors import InputError
-from mcmo.base.files import StrPath, check_output
-from mcmo.base.progress import Progress
-from mcmo.features.settings import FeatureSettings
-from mcmo.learning.estimator import MCMOClassifier
-from mcmo.model.model import Model
+from mcmo.base import InputError, Progress, StrPath, check_output
+from mcmo.features import FeatureSettings
+from mcmo.learning import MCMOClassifier
+from mcmo.model import Model
 from mcmo.study.evaluating import run_evaluation
 from mcmo.study.record import Study
 from mcmo.study.request import Request, Search

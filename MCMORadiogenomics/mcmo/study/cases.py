@@ -2,41 +2,16 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from mcmo.base.arrays import Bools, Floats, Ints
-from mcmo.model.clinical import Columns
+from mcmo.base import Bools, Floats, numbered
+from mcmo.learning import Cases
 from mcmo.study.options import Options
 
 if TYPE_CHECKING:  # workers start sooner without pandas
-    from mcmo.cohort.dataset import Dataset
-
-
-@dataclass(frozen=True)
-class Cases:
-    feature_names: tuple[str, ...]
-    rows: Ints
-    """Where each case is in the dataset."""
-    values: Floats
-    labels: Bools
-    patients: Ints
-    columns: Columns
-    repeats: Floats | None
-
-    def take(self, index: Ints) -> "Cases":
-        return replace(
-            self,
-            rows=self.rows[index],
-            values=self.values[index],
-            labels=self.labels[index],
-            patients=numbered(self.patients[index]),
-            columns={name: column[index] for name, column in self.columns.items()},
-            repeats=None if self.repeats is None else self.repeats[index],
-        )
+    from mcmo.dataset import Dataset
 
 
 def labelled_cases(dataset: "Dataset", gene: str, options: Options, among: Bools) -> Cases:
@@ -57,10 +32,6 @@ def labelled_cases(dataset: "Dataset", gene: str, options: Options, among: Bools
 
 def text_column(dataset: "Dataset", name: str) -> np.typing.NDArray[np.str_]:
     return dataset.columns[name].to_numpy(dtype=str)
-
-
-def numbered(names: ArrayLike) -> Ints:
-    return np.unique(names, return_inverse=True)[1].astype(np.int64)
 
 
 def row_hashes(rows: Iterable[Floats]) -> list[str]:

@@ -7,16 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mcmo.base.arrays import Bools, Ints
-from mcmo.base.errors import InputError
-from mcmo.cohort.dataset import Dataset
-from mcmo.study.cases import numbered, text_column
+from mcmo.base import Bools, InputError, Ints, numbered
+from mcmo.dataset import Dataset
+from mcmo.study.cases import text_column
 from mcmo.study.options import Options
 from mcmo.study.sites import SITE_COLUMNS
-from mcmo.validation.associations import category_p_value, kruskal_p_values
-from mcmo.validation.intervals import Interval
-from mcmo.validation.metrics import estimate_metrics
-from mcmo.validation.result import Validation
+from mcmo.validation import Interval, Validation, category_p_value, estimate_metrics, kruskal_p_values
 
 _USUAL_COLUMNS = {
     *("age", "sex", "gender", "stage", "grade", "phase"),

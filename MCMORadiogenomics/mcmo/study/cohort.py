@@ -6,11 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from mcmo.base.arrays import Floats
-from mcmo.base.documents import checksum
-from mcmo.base.records import encode
-from mcmo.cohort.dataset import Dataset
-from mcmo.learning.agreement import icc, paired_readings
+from mcmo.base import Floats, checksum, encode
+from mcmo.dataset import Dataset
+from mcmo.learning import icc, paired_readings
 from mcmo.study.options import Options
 from mcmo.study.sites import SiteEffect, site_columns, site_effect
 

@@ -5,17 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcmo.base.arrays import Floats, Ints
-from mcmo.base.parallel import one_thread, run_jobs
-from mcmo.base.progress import Progress
-from mcmo.model.gene import SCORE_DECIMALS, held_out_outcome
-from mcmo.model.predictor import Predictor
-from mcmo.study.cases import Cases
-from mcmo.study.fitting import fit_predictor, fit_with_rivals
+from mcmo.base import Floats, Ints, Progress, one_thread, run_jobs
+from mcmo.learning import Cases, Predictor, fit_predictor, fit_with_rivals
+from mcmo.model import SCORE_DECIMALS, held_out_outcome
 from mcmo.study.options import Options
-from mcmo.validation.folds import Folds, single_fold
-from mcmo.validation.metrics import estimate_metrics
-from mcmo.validation.result import FoldOutcome
+from mcmo.validation import FoldOutcome, Folds, estimate_metrics, single_fold
 
 OWN = "model"
 """The key of the model itself among its rivals."""
@@ -61,19 +55,19 @@ def cross_validate(
 def score_fold(cases: Cases, held_out: Ints, options: Options) -> Floats:
     training, test = _split(cases, held_out)
     with one_thread():
-        scores = fit_predictor(training, options).score(test.values, test.columns)
+        scores = fit_predictor(training, options.plan).score(test.values, test.columns)
     return np.round(scores, SCORE_DECIMALS)
 
 
 def _run_job(job: tuple[Cases, Ints | None, Options]) -> FoldResult | Predictor:
     cases, held_out, options = job
     with one_thread():
-        return fit_predictor(cases, options) if held_out is None else run_fold(cases, held_out, options)
+        return fit_predictor(cases, options.plan) if held_out is None else run_fold(cases, held_out, options)
 
 
 def run_fold(cases: Cases, held_out: Ints, options: Options) -> FoldResult:
     training, test = _split(cases, held_out)
-    predictor, rivals = fit_with_rivals(training, options)
+    predictor, rivals = fit_with_rivals(training, options.plan)
     scorers = rivals | {OWN: predictor.score} if rivals else {}
     return FoldResult(
         held_out_outcome(predictor, test.values, test.columns),

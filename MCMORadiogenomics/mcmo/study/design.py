@@ -2,14 +2,12 @@
 
 import numpy as np
 
-from mcmo.base.arrays import Ints
-from mcmo.base.errors import InputError
-from mcmo.cohort.dataset import Dataset
-from mcmo.learning.combat import FEWEST_CASES
-from mcmo.study.cases import Cases, numbered, text_column
+from mcmo.base import InputError, Ints, numbered
+from mcmo.dataset import Dataset
+from mcmo.learning import FEWEST_CASES, Cases
+from mcmo.study.cases import text_column
 from mcmo.study.options import Options
-from mcmo.validation.folds import Folds, can_leave_out_singly, group_folds, repeated_folds
-from mcmo.validation.metrics import estimate_auc
+from mcmo.validation import Folds, can_leave_out_singly, estimate_auc, group_folds, repeated_folds
 
 FEWEST_PER_CLASS = 6
 """Half of them train under two-fold validation, and the search within needs three."""

@@ -2,12 +2,10 @@
 
 from dataclasses import replace
 
-from mcmo.base.errors import InputError
-from mcmo.base.files import StrPath
-from mcmo.cohort.dataset import Dataset
-from mcmo.features.settings import FeatureSettings
-from mcmo.model.model import Model, load_model
-from mcmo.model.paths import record_path
+from mcmo.base import InputError, StrPath
+from mcmo.dataset import Dataset
+from mcmo.features import FeatureSettings
+from mcmo.model import Model, load_model, record_path
 from mcmo.study.external import is_record_of, training_options, validate_externally
 from mcmo.study.record import Study, load_study
 from mcmo.study.reopen import reopen

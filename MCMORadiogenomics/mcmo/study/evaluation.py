@@ -7,9 +7,7 @@ from mcmo.study.characteristics import Characteristic, Subgroup
 from mcmo.study.rivals import Rival
 from mcmo.study.selection import Selection
 from mcmo.study.sites import SiteCheck
-from mcmo.validation.intervals import Interval
-from mcmo.validation.permutation import PermutationTest
-from mcmo.validation.result import Validation
+from mcmo.validation import Interval, PermutationTest, Validation
 
 
 @dataclass(frozen=True, repr=False, eq=False)

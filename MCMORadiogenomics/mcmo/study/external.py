@@ -4,14 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from mcmo.base.documents import checksum
-from mcmo.base.errors import InputError
-from mcmo.base.records import decode
-from mcmo.cohort.dataset import Dataset
-from mcmo.model.clinical import parse_columns
-from mcmo.model.context import context_doubts, unseen_batch_notes
-from mcmo.model.model import Model
-from mcmo.study.cases import Cases, labelled_cases, row_hashes
+from mcmo.base import InputError, checksum, decode
+from mcmo.dataset import Dataset
+from mcmo.learning import Cases
+from mcmo.model import Model, context_doubts, parse_columns, unseen_batch_notes
+from mcmo.study.cases import labelled_cases, row_hashes
 from mcmo.study.cohort import summarise_cohort
 from mcmo.study.design import FEWEST_TO_TEST, shortage
 from mcmo.study.options import Options

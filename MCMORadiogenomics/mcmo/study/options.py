@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from numbers import Integral
 
-from mcmo.base.errors import InputError
-from mcmo.learning.recipe import Recipe
+from mcmo.base import InputError
+from mcmo.learning import Plan, Recipe
 
 MOST_PERMUTATIONS = 100_000
 
@@ -30,6 +30,10 @@ class Options:
                 f"permutations must be a whole number from 0 to {MOST_PERMUTATIONS:,}, "
                 f"not {self.permutations!r}."
             )
+
+    @property
+    def plan(self) -> Plan:
+        return Plan(self.recipe, self.seed, self.clinical, self.harmonize, self.min_icc, self.compare)
 
     @property
     def rounds_and_folds(self) -> tuple[int, int]:

@@ -7,15 +7,19 @@ from dataclasses import replace
 import numpy as np
 from joblib import effective_n_jobs
 
-from mcmo.base.parallel import run_jobs
-from mcmo.base.progress import Progress, track
+from mcmo.base import Progress, run_jobs, track
 from mcmo.study.crossvalidation import Design, score_fold
 from mcmo.study.design import can_validate
 from mcmo.study.options import Options
-from mcmo.validation.folds import can_leave_out_singly, repeated_folds
-from mcmo.validation.metrics import mean_fold_auc
-from mcmo.validation.permutation import PermutationTest, permutation_test, shuffle_labels
-from mcmo.validation.result import by_round
+from mcmo.validation import (
+    PermutationTest,
+    by_round,
+    can_leave_out_singly,
+    mean_fold_auc,
+    permutation_test,
+    repeated_folds,
+    shuffle_labels,
+)
 
 _FOLDS = 5
 

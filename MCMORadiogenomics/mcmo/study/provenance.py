@@ -7,9 +7,7 @@ from dataclasses import dataclass, replace
 from importlib.metadata import version as installed_version
 from pathlib import Path
 
-from mcmo.base.documents import checksum
-from mcmo.base.files import file_hash
-from mcmo.base.version import VERSION
+from mcmo.base import VERSION, checksum, file_hash
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "pandas")
 

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mcmo.base.documents import DocumentFormat
-from mcmo.base.files import StrPath
+from mcmo.base import DocumentFormat, StrPath
 from mcmo.study.cohort import CohortSummary
 from mcmo.study.evaluation import Evaluation
 from mcmo.study.options import Options

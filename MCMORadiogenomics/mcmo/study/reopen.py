@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from mcmo.base.errors import InputError
-from mcmo.base.progress import Progress
-from mcmo.cohort.dataset import Dataset
+from mcmo.base import InputError, Progress
+from mcmo.dataset import Dataset
 from mcmo.study.cases import labelled_cases
 from mcmo.study.cohort import content_hash
 from mcmo.study.crossvalidation import Design, cross_validate
@@ -16,7 +15,7 @@ from mcmo.study.permutations import run_permutations
 from mcmo.study.provenance import changes_since
 from mcmo.study.record import Study
 from mcmo.study.run import with_rivals
-from mcmo.validation.result import by_round
+from mcmo.validation import by_round
 
 
 def reopen(

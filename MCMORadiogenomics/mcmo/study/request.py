@@ -5,12 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from mcmo.base.errors import InputError
-from mcmo.base.files import StrPath
-from mcmo.base.progress import Progress
-from mcmo.cohort.dataset import Dataset, load_dataset
-from mcmo.features.settings import FeatureSettings
-from mcmo.learning.recipe import PRESETS, Recipe
+from mcmo.base import InputError, Progress, StrPath
+from mcmo.dataset import Dataset, load_dataset
+from mcmo.features import FeatureSettings
+from mcmo.learning import PRESETS, Recipe
 from mcmo.study.options import Options
 from mcmo.study.provenance import InputFile, input_files
 

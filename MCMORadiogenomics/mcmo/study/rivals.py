@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcmo.base.arrays import Floats
-from mcmo.learning.ensemble import CLASSIFIER_NAMES
+from mcmo.base import Floats
+from mcmo.learning import CLASSIFIER_NAMES
 from mcmo.study.crossvalidation import FoldResult
-from mcmo.validation.comparison import Comparison, compare
-from mcmo.validation.result import Validation, by_round
+from mcmo.validation import Comparison, Validation, by_round, compare
 
 CLINICAL_RIVALS = ("clinical", "image")
 RIVAL_NAMES = {

@@ -5,14 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mcmo.base.arrays import varying
-from mcmo.base.documents import checksum
-from mcmo.base.errors import InputError
-from mcmo.base.progress import Progress
-from mcmo.cohort.cells import listed
-from mcmo.cohort.dataset import Dataset
-from mcmo.model.gene import GeneModel
-from mcmo.study.cases import Cases, labelled_cases, row_hashes
+from mcmo.base import InputError, Progress, checksum, listed, varying
+from mcmo.dataset import Dataset
+from mcmo.learning import Cases
+from mcmo.model import GeneModel
+from mcmo.study.cases import labelled_cases, row_hashes
 from mcmo.study.characteristics import characteristics, subgroup_names, subgroups
 from mcmo.study.cohort import summarise_cohort
 from mcmo.study.crossvalidation import OWN, Design, Fits, cross_validate
@@ -25,8 +22,7 @@ from mcmo.study.record import Study
 from mcmo.study.rivals import compare_rivals, training_metrics
 from mcmo.study.selection import summarise_selection
 from mcmo.study.sites import check_site, site_columns
-from mcmo.validation.folds import single_fold
-from mcmo.validation.result import Validation, assess
+from mcmo.validation import Validation, assess, single_fold
 
 
 @dataclass(frozen=True)

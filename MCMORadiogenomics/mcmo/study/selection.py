@@ -5,12 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcmo.base.arrays import Bools, Floats, Ints
-from mcmo.learning.ensemble import ParetoSet
-from mcmo.model.predictor import Predictor
-from mcmo.study.cases import Cases
+from mcmo.base import Bools, Floats, Ints
+from mcmo.learning import Cases, ParetoSet, Predictor
 from mcmo.study.crossvalidation import FoldResult
-from mcmo.validation.associations import adjusted, selection_stability, welch_p_values
+from mcmo.validation import adjusted, selection_stability, welch_p_values
 
 _SELECTED = 0.5
 """A classifier that averages several feature sets has selected those that at least half of them hold."""

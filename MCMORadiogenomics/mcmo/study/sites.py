@@ -4,14 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcmo.cohort.dataset import Dataset
-from mcmo.study.cases import Cases, numbered, text_column
+from mcmo.base import numbered
+from mcmo.dataset import Dataset
+from mcmo.learning import Cases
+from mcmo.study.cases import text_column
 from mcmo.study.options import Options
-from mcmo.validation.associations import FALSE_DISCOVERY_RATE, adjusted, kruskal_p_values, level_scores
-from mcmo.validation.folds import repeated_folds
-from mcmo.validation.intervals import Interval
-from mcmo.validation.metrics import estimate_auc
-from mcmo.validation.result import CHANCE, Validation
+from mcmo.validation import (
+    CHANCE,
+    FALSE_DISCOVERY_RATE,
+    Interval,
+    Validation,
+    adjusted,
+    estimate_auc,
+    kruskal_p_values,
+    level_scores,
+    repeated_folds,
+)
 
 SITE_COLUMNS = ("site", "centre", "center", "institution", "hospital", "scanner")
 

@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-from mcmo.base.records import encode
-from mcmo.cohort.dataset import Dataset
-from mcmo.model.clinical import Variable
-from mcmo.model.model import Model
+from mcmo.base import encode
+from mcmo.dataset import Dataset
+from mcmo.model import Model, Variable
 from mcmo.study.options import Options
 from mcmo.study.record import Study
 from mcmo.study.request import Request, names

@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 import scipy  # it loads scipy.stats, which is slow, at first use
 
-from mcmo.base.arrays import Bools, Floats, Ints, finite_or_nan
+from mcmo.base import Bools, Floats, Ints, finite_or_nan
 from mcmo.validation.folds import Folds
 
 FALSE_DISCOVERY_RATE = 0.05

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcmo.base.arrays import Bools, Floats
-from mcmo.learning.calibration import fit_sigmoid, sigmoid
+from mcmo.base import Bools, Floats
+from mcmo.learning import fit_sigmoid, sigmoid
 from mcmo.validation.folds import Folds
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy  # it loads scipy.stats, which is slow, at first use
 
-from mcmo.base.arrays import Floats
+from mcmo.base import Floats
 from mcmo.validation.calibration import cross_calibrated
 from mcmo.validation.folds import Folds
 from mcmo.validation.intervals import Estimate, Interval

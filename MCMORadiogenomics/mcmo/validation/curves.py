@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcmo.base.arrays import Bools, Floats
+from mcmo.base import Bools, Floats
 from mcmo.validation.folds import Folds
 from mcmo.validation.intervals import Interval, wilson_interval
 from mcmo.validation.metrics import CUT, estimate_within_folds, rankable_folds, variance_factor

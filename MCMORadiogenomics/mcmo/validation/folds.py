@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mcmo.base.arrays import Bools, Ints
-from mcmo.learning.splits import stratified_folds
+from mcmo.base import Bools, Ints
+from mcmo.learning import stratified_folds
 
 MOST_GROUPS_LEFT_OUT_SINGLY = 20
 _LEAST_MEAN_GROUP_SIZE = 5

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcmo.base.arrays import Floats
+from mcmo.base import Floats
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mcmo.base.arrays import Bools, Floats, Ints
-from mcmo.learning.objectives import similarity
+from mcmo.base import Bools, Floats, Ints
+from mcmo.learning import similarity
 from mcmo.validation.folds import Folds
 from mcmo.validation.intervals import Estimate
 

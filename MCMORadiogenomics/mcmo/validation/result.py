@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mcmo.base.arrays import Bools, Floats
-from mcmo.learning.ensemble import ParetoSet
+from mcmo.base import Bools, Floats
+from mcmo.learning import ParetoSet
 from mcmo.validation.calibration import Calibration, cross_calibrated, fit_calibration
 from mcmo.validation.curves import Roc, roc_curve
 from mcmo.validation.folds import Folds

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mcmo.base.errors import InputError
+from mcmo.base import InputError
 from mcmo.imaging.dicom.files import (
     SEGMENTATION_MODALITIES,
     is_dicom,

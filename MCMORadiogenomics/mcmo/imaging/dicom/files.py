@@ -11,7 +11,7 @@ from pydicom import Dataset
 from pydicom.dataelem import RawDataElement
 from pydicom.uid import ExplicitVRLittleEndian, ImplicitVRLittleEndian
 
-from mcmo.base.files import StrPath
+from mcmo.base import StrPath
 from mcmo.imaging.references import References
 
 SEGMENTATION_MODALITIES = ("SEG", "RTSTRUCT")

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydicom import Dataset
 
-from mcmo.base.errors import InputError
+from mcmo.base import InputError
 from mcmo.imaging.dicom.files import nested, tags_of, text
 from mcmo.imaging.limits import MAX_SIDE
 

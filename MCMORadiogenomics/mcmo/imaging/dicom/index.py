@@ -5,9 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from mcmo.base.errors import InputError
-from mcmo.base.files import StrPath
-from mcmo.base.progress import Progress, track
+from mcmo.base import InputError, Progress, StrPath, track
 from mcmo.imaging.dicom import files
 from mcmo.imaging.reading import parsing
 from mcmo.imaging.references import References

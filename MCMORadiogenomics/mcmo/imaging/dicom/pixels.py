@@ -10,7 +10,7 @@ from pydicom import Dataset, FileMetaDataset, uid
 from pydicom.encaps import encapsulate, get_frame
 from pydicom.pixels import pixel_array
 
-from mcmo.base.errors import InputError
+from mcmo.base import InputError
 from mcmo.imaging.reading import muted_stderr
 
 _DECODED_BY_ITK = {*uid.JPEGTransferSyntaxes, *uid.JPEGLSTransferSyntaxes}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcmo.base.arrays import Floats
+from mcmo.base import Floats
 
 SAME_PLANE = 0.1
 """Of a CT slice."""

@@ -7,8 +7,7 @@ from functools import partial
 import numpy as np
 from pydicom import Dataset
 
-from mcmo.base.arrays import Bools, Floats
-from mcmo.base.errors import InputError
+from mcmo.base import Bools, Floats, InputError
 from mcmo.imaging.dicom.files import text
 from mcmo.imaging.dicom.planes import SAME_PLANE, plane_step
 from mcmo.imaging.grid import Grid

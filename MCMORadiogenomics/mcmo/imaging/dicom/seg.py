@@ -7,7 +7,7 @@ import numpy as np
 from highdicom.seg import Segmentation
 from pydicom import Dataset, uid
 
-from mcmo.base.errors import InputError
+from mcmo.base import InputError
 from mcmo.imaging.dicom.files import text
 from mcmo.imaging.dicom.frames import frame_value, frames_of
 from mcmo.imaging.dicom.pixels import unknown_compression

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from mcmo.base.errors import InputError
+from mcmo.base import InputError
 from mcmo.imaging.dicom.files import is_dicom, read_dataset, references_of
 from mcmo.imaging.dicom.index import scan_tree
 from mcmo.imaging.dicom.rtstruct import rtstruct_segments

@@ -10,8 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mcmo.base.arrays import Floats
-from mcmo.base.errors import InputError
+from mcmo.base import Floats, InputError
 from mcmo.imaging.dicom.files import SEGMENTATION_MODALITIES, entries_under, is_dicom, read_dataset, text
 from mcmo.imaging.dicom.frames import FRAME_TAGS, Frame, frames_of
 from mcmo.imaging.grid import Grid

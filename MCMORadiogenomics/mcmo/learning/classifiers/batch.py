@@ -12,7 +12,7 @@ from typing import Protocol
 
 import numpy as np
 
-from mcmo.base.arrays import Bools, Floats, Ints
+from mcmo.base import Bools, Floats, Ints
 from mcmo.learning.objectives import equal_prior_weights
 from mcmo.learning.recipe import Settings
 

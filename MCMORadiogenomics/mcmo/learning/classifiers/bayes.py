@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from mcmo.base.arrays import Bools, Floats
+from mcmo.base import Bools, Floats
 from mcmo.learning.classifiers.batch import Learner
 
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from mcmo.base.arrays import Bools, Floats, Ints
+from mcmo.base import Bools, Floats, Ints
 from mcmo.learning.classifiers.batch import Learner, batches, squared_distances, tiles
 
 MAX_STEPS_PER_CASE = 200

@@ -1,0 +1,1 @@
+"""A module per subcommand, each with `add_arguments` and `run`."""

@@ -1,0 +1,135 @@
+"""mcmo predict"""
+
+from argparse import ArgumentParser, Namespace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from mcmo.base import InputError, check_outputs
+from mcmo.cli.commands.extract import SOME_FAILED, add_cohort_arguments, cohort_from, print_failures
+from mcmo.cli.jobs import add_job_arguments, workers
+from mcmo.cli.output import add_output_arguments, print_json, print_notes, progress_from
+from mcmo.cli.predictions import print_case, print_cases
+from mcmo.model import Model, load_model, to_frame
+from mcmo.report import CasePage, predict_listed, predict_scan
+
+if TYPE_CHECKING:
+    from mcmo.cohort import Failure
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a model file")
+    parser.add_argument("image", nargs="?", metavar="IMAGE", help="a CT file or DICOM folder")
+    parser.add_argument("mask", nargs="?", metavar="MASK", help="its segmentation")
+    parser.add_argument("--segment", metavar="S", help="the tumour's name or label value")
+    add_cohort_arguments(parser)
+    parser.add_argument("--table", metavar="TABLE", help="predict every row of a feature table")
+    one = parser.add_argument_group("one scan")
+    one.add_argument("--case-id", metavar="ID", help="what to call the case in the output (default: case)")
+    one.add_argument("--phase", help="the scan's contrast phase, to check against the model's")
+    one.add_argument(
+        "--clinical", action="append", metavar="NAME=VALUE", help="a variable that the model needs"
+    )
+    parser.add_argument(
+        "--thresholds", type=float, nargs=2, metavar=("SENS", "SPEC"), help="use another operating point"
+    )
+    parser.add_argument("-o", "--output", metavar="CSV", help="also write the predictions as a table")
+    parser.add_argument("--report", metavar="HTML", help="write the case report")
+    add_job_arguments(parser)
+    add_output_arguments(parser)
+
+
+def run(arguments: Namespace) -> int:
+    _check(arguments)
+    model = load_model(arguments.model)
+    if arguments.thresholds:
+        model = model.with_thresholds(*arguments.thresholds)
+    failures: list[Failure] = []
+    if arguments.table:
+        pages = _predict_table(model, arguments)
+    elif arguments.cohort:
+        pages, failures = _predict_cohort(model, arguments)
+    else:
+        pages = [_predict_one(model, arguments)]
+    if pages:
+        _write_files(model, pages, arguments)
+    if arguments.json:
+        print_json([record for page in pages for record in page.case.to_json(model.checksum)])
+    elif arguments.image:
+        print_case(model, pages[0].case.predictions)
+    else:
+        print_cases(model, (page.case for page in pages))
+    print_failures(failures)
+    return SOME_FAILED if failures else 0
+
+
+def _check(arguments: Namespace) -> None:
+    sources = [arguments.image, arguments.cohort, arguments.table]
+    if sum(map(bool, sources)) != 1 or bool(arguments.image) != bool(arguments.mask):
+        raise InputError("Give one thing to predict: IMAGE and MASK, or --cohort, or --table.")
+    if not arguments.image and (arguments.case_id or arguments.phase or arguments.clinical):
+        raise InputError("--case-id, --phase and --clinical are for one scan. Lists and tables have columns.")
+    inputs = [arguments.model, arguments.mask, *sources]
+    if arguments.cohort:
+        from mcmo.cohort import list_in  # one scan is predicted without pandas
+
+        inputs.append(list_in(arguments.cohort))
+    check_outputs([arguments.output, arguments.report], inputs)
+    if arguments.report:
+        from mcmo.report import check_page_output
+
+        check_page_output(arguments.report)
+
+
+def _predict_one(model: Model, arguments: Namespace) -> CasePage:
+    known = {variable.name.casefold() for variable in model.clinical}
+    clinical = {}
+    for pair in arguments.clinical or ():
+        name, equals, clinical[name] = pair.partition("=")
+        if not equals or name.strip().casefold() not in known:
+            needed = ", ".join(f"{variable.name}=VALUE" for variable in model.clinical) or "no variables"
+            raise InputError(f"--clinical {pair} is not something that this model takes. It takes {needed}.")
+    scan = {"phase": arguments.phase} if arguments.phase else {}
+    page = predict_scan(
+        model,
+        (arguments.image, arguments.mask, arguments.segment),
+        arguments.case_id or "case",
+        scan,
+        clinical,
+        pictured=bool(arguments.report),
+        progress=progress_from(arguments),
+    )
+    print_notes(next(iter(page.case.predictions.values())).notes)
+    return page
+
+
+def _predict_table(model: Model, arguments: Namespace) -> list[CasePage]:
+    from mcmo.model import predict_table  # one scan is predicted without pandas
+
+    cases, notes = predict_table(model, arguments.table, progress_from(arguments))
+    print_notes(notes)
+    return [CasePage(case) for case in cases]
+
+
+def _predict_cohort(model: Model, arguments: Namespace) -> "tuple[list[CasePage], list[Failure]]":
+    from mcmo.cohort import Failure, run_cases  # one scan is predicted without joblib
+
+    model.scan_settings()
+    progress = progress_from(arguments)
+    cohort = cohort_from(arguments)
+    print_notes([*model.notes, *cohort.notes])
+    work = partial(predict_listed, model, pictured=bool(arguments.report))
+    with workers(arguments) as n_jobs:
+        running = run_cases(work, cohort.included, n_jobs=n_jobs, stage="Predicting", progress=progress)
+        outcomes = [outcome for _, outcome in running]
+    return [o for o in outcomes if isinstance(o, CasePage)], [o for o in outcomes if isinstance(o, Failure)]
+
+
+def _write_files(model: Model, pages: list[CasePage], arguments: Namespace) -> None:
+    if arguments.output:
+        from mcmo.tables import write_csv
+
+        write_csv(arguments.output, to_frame(page.case for page in pages))
+    if arguments.report:
+        from mcmo.report import write_case_pages
+
+        write_case_pages(model, pages, arguments.report)

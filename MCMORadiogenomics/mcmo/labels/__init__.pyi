@@ -1,0 +1,14 @@
+from .label_files import LabelFile as LabelFile
+from .label_files import Sequenced as Sequenced
+from .label_files import Sources as Sources
+from .label_files import read_label_files as read_label_files
+from .label_words import label_column as label_column
+from .label_words import read_label as read_label
+from .label_words import read_label_column as read_label_column
+from .labels import agreed_label as agreed_label
+from .labels import default_genes as default_genes
+from .labels import labels_by_id as labels_by_id
+from .labels import no_labels as no_labels
+from .labels import read_labels as read_labels
+from .labels import require_genes as require_genes
+from .labels import unique_names as unique_names

@@ -1,0 +1,35 @@
+"""Labelled cases, as the arrays that a fit sees."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from numpy.typing import NDArray
+
+from mcmo.base import Bools, Floats, Ints, numbered
+
+Columns = Mapping[str, NDArray[Any]]
+"""A value per case for each variable: numbers with NaN, or categories with empty text, where missing."""
+
+
+@dataclass(frozen=True)
+class Cases:
+    feature_names: tuple[str, ...]
+    rows: Ints
+    """Where each case is in the dataset."""
+    values: Floats
+    labels: Bools
+    patients: Ints
+    columns: Columns
+    repeats: Floats | None
+
+    def take(self, index: Ints) -> "Cases":
+        return replace(
+            self,
+            rows=self.rows[index],
+            values=self.values[index],
+            labels=self.labels[index],
+            patients=numbered(self.patients[index]),
+            columns={name: column[index] for name, column in self.columns.items()},
+            repeats=None if self.repeats is None else self.repeats[index],
+        )

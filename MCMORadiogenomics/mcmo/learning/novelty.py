@@ -1,0 +1,77 @@
+"""Whether a case is unlike those that a model learned from."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mcmo.base import Bools, Floats, Ints, finite_or_nan, varying
+
+MOST_FEATURES = 100
+_SHRINKAGE = 0.2
+_USUAL_SHARE = 0.96
+
+
+@dataclass(frozen=True)
+class MeanRange:
+    """The mean attenuations that all but 4% of training tumours stay within."""
+
+    feature: int
+    low: float
+    high: float
+
+    def excludes(self, values: Floats) -> Bools:
+        return (values[:, self.feature] < self.low) | (values[:, self.feature] > self.high)
+
+
+@dataclass(frozen=True)
+class Novelty:
+    features: Ints
+    centres: Floats
+    whitening: Floats
+    largest_distance: float
+    """The largest squared Mahalanobis distance of a training case from the others."""
+    mean_range: MeanRange | None
+
+    def is_distant(self, values: Floats) -> Bools:
+        offsets = values[:, self.features] - self.centres
+        whitened = np.where(np.isfinite(offsets), offsets, 0.0) @ self.whitening
+        with np.errstate(over="ignore"):
+            return (whitened**2).sum(axis=1) > self.largest_distance
+
+    def is_unlike(self, values: Floats) -> Bools:
+        distant = self.is_distant(values)
+        return distant | self.mean_range.excludes(values) if self.mean_range else distant
+
+
+def fit_novelty(values: Floats, names: Sequence[str], importance: Floats) -> Novelty:
+    """Learn the usual spread of the features that vary, the most important first if there are many."""
+    values = finite_or_nan(values)
+    usable = np.flatnonzero(varying(values))
+    features = np.sort(usable[np.argsort(-importance[usable], kind="stable")[:MOST_FEATURES]])
+    centres, spreads = np.nanmean(values[:, features], axis=0), np.nanstd(values[:, features], axis=0)
+    standard = np.nan_to_num((values[:, features] - centres) / spreads)
+
+    n = len(standard)
+    weight = (1 - _SHRINKAGE) / (n - 2)
+    variances, axes = np.linalg.eigh(weight * standard.T @ standard + _SHRINKAGE * np.eye(len(features)))
+    whitening = axes / np.sqrt(variances)
+    # Each case's distance from the others, by Sherman and Morrison's update and not by n refits.
+    inside = ((standard @ whitening) ** 2).sum(axis=1)
+    left_out = (n / (n - 1)) ** 2 * inside / (1 - weight * n / (n - 1) * inside)
+    return Novelty(
+        features, centres, whitening / spreads[:, None], float(left_out.max()), _mean_range(values, names)
+    )
+
+
+def _mean_range(values: Floats, names: Sequence[str]) -> MeanRange | None:
+    for feature, name in enumerate(names):
+        means = values[np.isfinite(values[:, feature]), feature]
+        if name.casefold() in ("intensity_mean", "original_firstorder_mean") and len(means):
+            median = float(np.median(means))
+            # Counting the new case among them keeps its chance of falling outside at 4% or less.
+            rank = min(math.ceil(_USUAL_SHARE * (len(means) + 1)), len(means))
+            reach = float(np.sort(np.abs(means - median))[rank - 1])
+            return MeanRange(feature, median - reach, median + reach)
+    return None

@@ -1,0 +1,15 @@
+from .case import CaseResult as CaseResult
+from .clinical import Variable as Variable
+from .clinical import parse_columns as parse_columns
+from .context import context_doubts as context_doubts
+from .context import unseen_batch_notes as unseen_batch_notes
+from .gene import SCORE_DECIMALS as SCORE_DECIMALS
+from .gene import GeneModel as GeneModel
+from .gene import held_out_outcome as held_out_outcome
+from .model import Model as Model
+from .model import load_model as load_model
+from .paths import record_path as record_path
+from .predicted import PredictedCase as PredictedCase
+from .predicted import to_frame as to_frame
+from .prediction import Prediction as Prediction
+from .table import predict_table as predict_table

@@ -1,0 +1,14 @@
+from .api import evaluate as evaluate
+from .api import train as train
+from .cases import labelled_cases as labelled_cases
+from .design import shortage as shortage
+from .evaluating import run_evaluation as run_evaluation
+from .evaluation import Evaluation as Evaluation
+from .options import Options as Options
+from .record import Study as Study
+from .request import Request as Request
+from .request import Search as Search
+from .rivals import CLINICAL_RIVALS as CLINICAL_RIVALS
+from .rivals import RIVAL_NAMES as RIVAL_NAMES
+from .selection import Selection as Selection
+from .training import train_model as train_model
