@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from mcmo import InputError
+from mcmo.base import atomic_path, check_output, write_text
 from mcmo.base.arrays import Bools, Floats
-from mcmo.base.files import atomic_path, check_output, write_text
 from mcmo.base.parallel import run_jobs
 from mcmo.base.records import decode, encode
 

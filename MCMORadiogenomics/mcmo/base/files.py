@@ -4,7 +4,7 @@ import glob
 import hashlib
 import os
 import uuid
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,7 +17,7 @@ StrPath = str | os.PathLike[str]
 def atomic_path(path: StrPath) -> Iterator[Path]:
     """Yield a draft path with the same suffixes, which replaces ``path`` once the block succeeds."""
     target = Path(path)
-    draft = target.with_name(f".draft-{os.getpid()}-{uuid.uuid4().hex[:8]}-{target.name}")
+    draft = target.with_name(f".draft-{os.getpid()}-{uuid.uuid4().hex[:8]}-{_ending(target)}")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -33,7 +33,7 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
 
 def drafts_of(target: Path) -> list[Path]:
     """What killed processes left while writing this file."""
-    return list(target.parent.glob(f".draft-*-????????-{glob.escape(target.name)}"))
+    return list(target.parent.glob(f".draft-*-????????-{glob.escape(_ending(target))}"))
 
 
 def remove_drafts(folder: StrPath, process_id: int) -> None:
@@ -48,29 +48,12 @@ def write_text(path: StrPath, text: str) -> None:
         draft.write_text(text, encoding="utf-8", newline="")
 
 
-def check_output(path: StrPath, inputs: Iterable[StrPath | None] = ()) -> None:
-    """Refuse, before any long work, an output that cannot be written or that is also an input."""
-    target = Path(path)
-    if target.is_dir():
-        raise InputError(f"Cannot write {target}: it is a folder. Give a file name.")
-    if target.exists() and any(Path(p).exists() and target.samefile(p) for p in inputs if p):
-        raise InputError(f"{target} is also an input, and would be overwritten. Choose another output name.")
-    folder = next(parent for parent in target.absolute().parents if parent.exists())
-    if not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise InputError(f"Cannot write {target}: {folder} is not a folder that you can write to.")
-
-
-def check_outputs(outputs: Iterable[StrPath | None], inputs: Collection[StrPath | None] = ()) -> None:
-    """`check_output` for each that is given, and no two may be one file."""
-    taken = set()
-    for path in filter(None, outputs):
-        check_output(path, inputs)
-        if (place := os.path.normcase(Path(path).resolve())) in taken:
-            raise InputError(f"Two outputs would both be written to {path}. Give each its own name.")
-        taken.add(place)
-
-
 def file_hash(path: StrPath) -> str:
     """The SHA-256 of a file's bytes."""
     with Path(path).open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _ending(target: Path) -> str:
+    """Enough of a name to tell its draft by, and so little that the draft's name is not too long."""
+    return target.name[-50:]

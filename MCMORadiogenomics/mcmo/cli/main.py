@@ -2,14 +2,13 @@
 
 import argparse
 import gc
-import io
-import os
 import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from mcmo.base import VERSION, InputError
+from mcmo.cli.terminal import guarded_terminal
 
 COMMANDS = {
     "demo": "run every step on a small synthetic cohort",
@@ -41,12 +40,19 @@ def main(words: Sequence[str]) -> int:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # Windows pipes cannot encode every name
     # A polite kill unwinds like Ctrl+C, so that drafts and workers are cleaned up.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        return int(arguments.run(arguments))
+        with guarded_terminal(as_flags=not arguments.keywords):
+            return _status_of(arguments)
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def _status_of(arguments: argparse.Namespace) -> int:
+    try:
+        status = int(arguments.run(arguments))
+        sys.stdout.flush()
     except InputError as error:
         print(f"mcmo: error: {error}", file=sys.stderr)
         return REFUSED
@@ -54,10 +60,12 @@ def run(arguments: argparse.Namespace) -> int:
         print("mcmo: stopped.", file=sys.stderr)
         return INTERRUPTED
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return INTERRUPTED
-    finally:
-        signal.signal(signal.SIGTERM, previous)
+    except OSError as error:
+        cause = f"Cannot use {error.filename}: {error.strerror}" if error.filename else error
+        print(f"mcmo: error: {cause}.", file=sys.stderr)
+        return REFUSED
+    return status
 
 
 def parse(words: Sequence[str]) -> argparse.Namespace:
@@ -72,4 +80,5 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
             command = import_module(f"mcmo.cli.commands.{name}")
             command.add_arguments(subparser)
             subparser.set_defaults(run=command.run)
-    return parser.parse_args(words)
+    with guarded_terminal():
+        return parser.parse_args(words)

@@ -3,11 +3,12 @@
 import json
 import sys
 import time
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from mcmo.base import Progress
+from mcmo.cli.terminal import printable
 
 PROGRESS_PREFIX = "mcmo-progress "
 
@@ -20,6 +21,8 @@ def add_output_arguments(parser: ArgumentParser) -> None:
         default="bar",
         help="show progress as a bar (default), as JSON lines for another program, or not at all",
     )
+    # The side panel has its own names for options, so it asks for messages as the library words them.
+    parser.add_argument("--keywords", action="store_true", help=SUPPRESS)
 
 
 def progress_from(arguments: Namespace) -> Progress | None:
@@ -33,11 +36,12 @@ def print_json(result: Any) -> None:
 
 def print_notes(notes: Iterable[str]) -> None:
     for note in notes:
-        print(f"Note: {note}", file=sys.stderr)
+        print("Note:", *note.splitlines(), file=sys.stderr)
 
 
 def print_table(rows: Sequence[Sequence[str]], indent: str = "") -> None:
     """Print rows in aligned columns."""
+    rows = [[" ".join(cell.splitlines()) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print(indent + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
@@ -64,7 +68,14 @@ class _Bars:
 
             layout = "{desc} {percentage:3.0f}% |{bar:24}| {n}/{total}, {remaining} left"
             interval = 0.2 if sys.stderr.isatty() else 10
-            self._bar = tqdm(desc=stage, total=total, initial=done, bar_format=layout, mininterval=interval)
+            self._bar = tqdm(
+                desc=printable(stage),
+                total=total,
+                initial=done,
+                bar_format=layout,
+                mininterval=interval,
+                file=sys.__stderr__,  # a bar redraws itself with control codes
+            )
         if self._bar is not None:
             self._bar.update(done - self._bar.n)
         if done >= total:

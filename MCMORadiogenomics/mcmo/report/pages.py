@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from mcmo.base import VERSION, InputError, StrPath, atomic_path
+from mcmo.base import VERSION, FileKind, InputError, StrPath, atomic_path
 
 _MARK = b'<meta name="generator" content="MCMO Radiogenomics'
 _HEAD_BYTES = 512
@@ -21,6 +21,12 @@ def write_page(path: StrPath, template: str, **values: object) -> None:
     """Write a page atomically and piece by piece, so that its pictures need not all be in memory."""
     with atomic_path(path) as draft:
         _environment().get_template(template).stream(values).dump(str(draft), encoding="utf-8")
+
+
+def page_kind(name: str, title: str) -> FileKind:
+    """Our pages whose title starts with this text."""
+    start = rf'(?s).{{0,200}}<meta name="generator" content="MCMO Radiogenomics.{{0,400}}<title>{title}'
+    return FileKind(name, start.encode())
 
 
 def check_page_output(path: StrPath) -> None:

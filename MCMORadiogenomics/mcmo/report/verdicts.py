@@ -1,10 +1,7 @@
 """What a study found, in plain words."""
 
 from mcmo.report.wording import chance_phrase
-from mcmo.study.evaluation import Evaluation
-from mcmo.study.record import Study
-from mcmo.study.rivals import RIVAL_NAMES
-from mcmo.study.sites import SiteCheck
+from mcmo.study import RIVAL_NAMES, Evaluation, SiteCheck, Study
 from mcmo.validation import PermutationTest
 
 _SIGNIFICANT = 0.05

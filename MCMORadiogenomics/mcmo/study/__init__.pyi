@@ -4,11 +4,14 @@ from .cases import labelled_cases as labelled_cases
 from .design import shortage as shortage
 from .evaluating import run_evaluation as run_evaluation
 from .evaluation import Evaluation as Evaluation
-from .options import Options as Options
+from .old_options import Options as Options
+from .options import StudyOptions as StudyOptions
+from .options import flag_of as flag_of
 from .record import Study as Study
 from .request import Request as Request
 from .request import Search as Search
 from .rivals import CLINICAL_RIVALS as CLINICAL_RIVALS
 from .rivals import RIVAL_NAMES as RIVAL_NAMES
 from .selection import Selection as Selection
+from .sites import SiteCheck as SiteCheck
 from .training import train_model as train_model

@@ -8,7 +8,7 @@ import numpy as np
 
 from mcmo.base import Bools, Floats, numbered
 from mcmo.learning import Cases
-from mcmo.study.options import Options
+from mcmo.study.old_options import Options
 
 if TYPE_CHECKING:  # workers start sooner without pandas
     from mcmo.dataset import Dataset

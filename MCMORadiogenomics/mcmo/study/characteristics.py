@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from mcmo.base import Bools, InputError, Ints, numbered
 from mcmo.dataset import Dataset
 from mcmo.study.cases import text_column
-from mcmo.study.options import Options
+from mcmo.study.old_options import Options
 from mcmo.study.sites import SITE_COLUMNS
 from mcmo.validation import Interval, Validation, category_p_value, estimate_metrics, kruskal_p_values
 

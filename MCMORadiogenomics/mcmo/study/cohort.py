@@ -9,7 +9,7 @@ import numpy as np
 from mcmo.base import Floats, checksum, encode
 from mcmo.dataset import Dataset
 from mcmo.learning import icc, paired_readings
-from mcmo.study.options import Options
+from mcmo.study.old_options import Options
 from mcmo.study.sites import SiteEffect, site_columns, site_effect
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from mcmo.base import Floats, Ints, Progress, one_thread, run_jobs
 from mcmo.learning import Cases, Predictor, fit_predictor, fit_with_rivals
 from mcmo.model import SCORE_DECIMALS, held_out_outcome
-from mcmo.study.options import Options
+from mcmo.study.old_options import Options
 from mcmo.validation import FoldOutcome, Folds, estimate_metrics, single_fold
 
 OWN = "model"

@@ -6,7 +6,7 @@ from mcmo.base import InputError, Ints, numbered
 from mcmo.dataset import Dataset
 from mcmo.learning import FEWEST_CASES, Cases
 from mcmo.study.cases import text_column
-from mcmo.study.options import Options
+from mcmo.study.old_options import Options
 from mcmo.validation import Folds, can_leave_out_singly, estimate_auc, group_folds, repeated_folds
 
 FEWEST_PER_CLASS = 6

@@ -11,7 +11,7 @@ from mcmo.model import Model, context_doubts, parse_columns, unseen_batch_notes
 from mcmo.study.cases import labelled_cases, row_hashes
 from mcmo.study.cohort import summarise_cohort
 from mcmo.study.design import FEWEST_TO_TEST, shortage
-from mcmo.study.options import Options
+from mcmo.study.old_options import Options
 from mcmo.study.provenance import InputFile, library_versions
 from mcmo.study.record import Study
 from mcmo.study.run import describe, measure_on

@@ -1,45 +1,185 @@
-"""The choices that define a study."""
+"""The options of a study, from which come the flags, the panel's arguments, the keywords and the record."""
 
-from dataclasses import dataclass
-from numbers import Integral
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
 
-from mcmo.base import InputError
-from mcmo.learning import Plan, Recipe
+from mcmo.base import InputError, option
+from mcmo.learning import (
+    FUSIONS,
+    MAX_GENERATIONS,
+    MAX_POPULATION,
+    OPTIMIZERS,
+    PRESETS,
+    Plan,
+    Recipe,
+    make_recipe,
+)
+from mcmo.study.declaration import Use, declarations, declare, default_flag
 
+DATA, SEARCH = "labels, features and rows", "search"
 MOST_PERMUTATIONS = 100_000
 
 
-@dataclass(frozen=True)
-class Options:
-    recipe: Recipe
-    seed: int = 0
-    group: str | None = None
-    phase: str | None = None
-    clinical: tuple[str, ...] = ()
-    harmonize: str | None = None
-    min_icc: float | None = None
-    by: tuple[str, ...] = ()
-    compare: bool = False
-    permutations: int = 0
+@dataclass(frozen=True, kw_only=True)
+class StudyOptions:
+    """Each is None or empty until it is given."""
+
+    genes: tuple[str, ...] = declare(
+        (),
+        "genes or other yes-or-no labels (default: VHL, PBRM1 and BAP1, where present)",
+        section=DATA,
+        flag="--gene",
+        metavar="GENE",
+        several=True,
+        also_for={Use.MODEL},
+    )
+    labels: Any = declare(
+        (),
+        "a spreadsheet, a MAF or a cBioPortal file with the labels",
+        section=DATA,
+        metavar="FILE",
+        several=True,
+        also_for=set(Use),
+        is_input=True,
+    )
+    sequenced: Any = declare(
+        None,
+        "the sequenced samples, which are wild type if a MAF lacks them",
+        section=DATA,
+        metavar="FILE",
+        also_for=set(Use),
+        is_input=True,
+    )
+    features: tuple[str, ...] = declare(
+        (),
+        "use only these features; * stands for any text",
+        section=DATA,
+        flag="--feature",
+        metavar="COLUMN",
+        several=True,
+    )
+    settings: Any = declare(
+        None,
+        "how a table from elsewhere was extracted, so that the model can predict from scans",
+        section="",  # each of the FeatureSettings has a flag of its own
+        flag="--pyradiomics-params or another extraction setting",
+        also_for={Use.MODEL},
+        is_input=True,
+    )
+    clinical: tuple[str, ...] = declare(
+        (),
+        "variables such as age, to combine with the image; the model then asks for them",
+        section=DATA,
+        metavar="COLUMN",
+        several=True,
+    )
+    group: str | None = declare(
+        None, "hold out each value of this column whole, such as each site", section=DATA, metavar="COLUMN"
+    )
+    phase: str | None = declare(
+        None, "the contrast phase to use", section=DATA, metavar="NAME", also_for={Use.MODEL}
+    )
+
+    preset: str | None = declare(
+        None, "robust (default), or the paper's method", section=SEARCH, choices=PRESETS
+    )
+    population: int | None = declare(
+        None, "solutions in the search", section=SEARCH, metavar="N", type=int, bounds=(2, MAX_POPULATION)
+    )
+    generations: int | None = declare(
+        None, "generations of the search", section=SEARCH, metavar="N", type=int, bounds=(0, MAX_GENERATIONS)
+    )
+    thresholds: tuple[float, float] | None = declare(
+        None,
+        "the sensitivity and specificity to aim for (default: 0.9 0.9)",
+        section=SEARCH,
+        metavar=("SENS", "SPEC"),
+        type=float,
+        bounds=(0, 1),
+        also_for={Use.MODEL},
+    )
+    fusion: str | None = declare(
+        None, "evidential reasoning (default), or a weighted mean", section=SEARCH, choices=FUSIONS
+    )
+    optimizer: str | None = declare(
+        None, "the search for the fusion's weights (default: smo)", section=SEARCH, choices=OPTIMIZERS
+    )
+    seed: int | None = declare(
+        None,
+        "for the folds and the search (default: 0)",
+        section=SEARCH,
+        metavar="N",
+        type=int,
+        bounds=(0, 2**63),
+    )
+
+    harmonize: str | None = declare(None, "apply ComBat across this scanner or site column", metavar="COLUMN")
+    min_icc: float | None = declare(
+        None,
+        "drop features that agree less than this between readings",
+        metavar="ICC",
+        type=float,
+        bounds=(0, 1),
+    )
+    by: tuple[str, ...] = declare(
+        (), "report the subgroups of this column", metavar="COLUMN", several=True, also_for={Use.MODEL}
+    )
+    compare: bool = declare(
+        False, "also run other models on the same folds", type=bool, also_for={Use.RECORD}
+    )
+    permutations: int = declare(
+        0,
+        "shuffle the labels up to this many times",
+        metavar="N",
+        type=int,
+        bounds=(0, MOST_PERMUTATIONS),
+        also_for={Use.RECORD},
+    )
 
     def __post_init__(self) -> None:
-        if self.min_icc is not None and not 0 <= self.min_icc <= 1:
-            raise InputError(f"The least ICC must lie between 0 and 1, such as 0.75, not {self.min_icc!r}.")
-        if not isinstance(self.permutations, Integral) or not 0 <= self.permutations <= MOST_PERMUTATIONS:
-            raise InputError(
-                f"permutations must be a whole number from 0 to {MOST_PERMUTATIONS:,}, "
-                f"not {self.permutations!r}."
-            )
+        for keyword, declaration in declarations(self).items():
+            object.__setattr__(self, keyword, declaration.checked(keyword, getattr(self, keyword)))
 
-    @property
-    def plan(self) -> Plan:
-        return Plan(self.recipe, self.seed, self.clinical, self.harmonize, self.min_icc, self.compare)
+    def given(self) -> dict[str, Any]:
+        """The options that are set, by keyword."""
+        found = {}
+        for item in fields(self):
+            value = getattr(self, item.name)
+            plain = tuple(value) if isinstance(value, list) else value
+            if type(plain) is not type(item.default) or plain != item.default:
+                found[item.name] = value
+        return found
 
-    @property
-    def rounds_and_folds(self) -> tuple[int, int]:
-        return (10, 2) if self.recipe.preset == "paper" else (4, 5)
+    def arguments(self) -> list[str]:
+        """The same options as the words of a command line."""
+        words = []
+        for keyword, value in self.given().items():
+            words += declarations(self)[keyword].words(keyword, value)
+        return words
 
-    @property
-    def described_columns(self) -> tuple[str, ...]:
-        """The columns to read beside the features, other than the group and the clinical variables."""
-        return (*self.by, self.harmonize) if self.harmonize else self.by
+    def require_use(self, use: Use) -> None:
+        """Refuse the options that would be ignored."""
+        ignored = [option(name) for name in self.given() if use not in declarations(self)[name].also_for]
+        if len(ignored) == 1:
+            raise InputError(f"{ignored[0]} does not apply to {use.value}. Leave it out.")
+        if ignored:
+            raise InputError(f"{', '.join(ignored)} do not apply to {use.value}. Leave them out.")
+
+    def recorded(self) -> Self:
+        """Without the inputs, as a record holds them."""
+        inputs: dict[str, Any] = {name: None for name, how in declarations(self).items() if how.is_input}
+        return replace(self, **inputs)
+
+    def plan(self, recipe: Recipe | None = None) -> Plan:
+        """What each fit is to learn. A recorded study brings its own recipe, as presets may change."""
+        given = self.given()
+        search = {name: given[name] for name in given if declarations(self)[name].section == SEARCH}
+        search.pop("seed", None)
+        learned = {item.name: given[item.name] for item in fields(Plan) if item.name in given}
+        return Plan(recipe=recipe or make_recipe(**search), **learned)
+
+
+def flag_of(keyword: str) -> str:
+    """The command line's name for a keyword of the library, in any command."""
+    declaration = declarations(StudyOptions).get(keyword)
+    return (declaration and declaration.flag) or default_flag(keyword)

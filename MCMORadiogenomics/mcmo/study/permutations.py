@@ -10,7 +10,7 @@ from joblib import effective_n_jobs
 from mcmo.base import Progress, run_jobs, track
 from mcmo.study.crossvalidation import Design, score_fold
 from mcmo.study.design import can_validate
-from mcmo.study.options import Options
+from mcmo.study.old_options import Options
 from mcmo.validation import (
     PermutationTest,
     by_round,

@@ -7,7 +7,7 @@ from pathlib import Path
 from mcmo.base import DocumentFormat, StrPath
 from mcmo.study.cohort import CohortSummary
 from mcmo.study.evaluation import Evaluation
-from mcmo.study.options import Options
+from mcmo.study.old_options import Options
 from mcmo.study.provenance import InputFile
 
 

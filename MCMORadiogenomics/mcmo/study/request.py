@@ -9,7 +9,7 @@ from mcmo.base import InputError, Progress, StrPath
 from mcmo.dataset import Dataset, load_dataset
 from mcmo.features import FeatureSettings
 from mcmo.learning import PRESETS, Recipe
-from mcmo.study.options import Options
+from mcmo.study.old_options import Options
 from mcmo.study.provenance import InputFile, input_files
 
 if TYPE_CHECKING:

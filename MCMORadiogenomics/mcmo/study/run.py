@@ -15,7 +15,7 @@ from mcmo.study.cohort import summarise_cohort
 from mcmo.study.crossvalidation import OWN, Design, Fits, cross_validate
 from mcmo.study.design import FEWEST_TO_TEST, check_harmonisable, choose_folds, groups_of, shortage
 from mcmo.study.evaluation import Evaluation
-from mcmo.study.options import Options
+from mcmo.study.old_options import Options
 from mcmo.study.permutations import run_permutations
 from mcmo.study.provenance import InputFile, library_versions
 from mcmo.study.record import Study

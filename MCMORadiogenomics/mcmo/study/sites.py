@@ -8,7 +8,7 @@ from mcmo.base import numbered
 from mcmo.dataset import Dataset
 from mcmo.learning import Cases
 from mcmo.study.cases import text_column
-from mcmo.study.options import Options
+from mcmo.study.old_options import Options
 from mcmo.validation import (
     CHANCE,
     FALSE_DISCOVERY_RATE,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from mcmo.base import encode
 from mcmo.dataset import Dataset
 from mcmo.model import Model, Variable
-from mcmo.study.options import Options
+from mcmo.study.old_options import Options
 from mcmo.study.record import Study
 from mcmo.study.request import Request, names
 from mcmo.study.run import run_study
