@@ -29,7 +29,7 @@ def test_a_saved_model_predicts_exactly_as_before(model, saved):
 
 
 def test_the_file_is_strict_json_with_no_case_id(saved):
-    assert json.loads(saved.read_text(), parse_constant=pytest.fail)["format_version"] == 1
+    assert json.loads(saved.read_text(), parse_constant=pytest.fail)["format_version"] == 2
     assert "Secret" not in saved.read_text()
 
 
@@ -46,7 +46,7 @@ def test_a_file_laid_out_again_by_an_editor_still_opens(model, saved):
         (lambda text: text[: len(text) // 2], "cut short"),
         (lambda text: text.replace('"slope":', '"slope":1', 1), "edited or damaged|cut short"),
         (lambda text: text.replace('"synthetic":false', '"synthetic":true'), "edited or damaged"),
-        (lambda text: text.replace('"format_version":1', '"format_version":2', 1), "newer release"),
+        (lambda text: text.replace('"format_version":2', '"format_version":3', 1), "newer release"),
         (lambda text: text.replace("mcmo model", "mcmo study"), "not an mcmo model"),
         (lambda _: "[" * 100_000, "not an mcmo model"),
     ],

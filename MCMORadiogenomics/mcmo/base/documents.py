@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -15,11 +16,17 @@ T = TypeVar("T")
 LARGEST_FILE_BYTES = 256 * 2**20
 
 
+Migration = Callable[[dict[str, Any]], dict[str, Any]]
+"""From the content of one format version to that of the next, as plain JSON values."""
+
+
 @dataclass(frozen=True)
 class DocumentFormat(Generic[T]):
     name: str
     version: int
     record_type: type[T]
+    migrations: tuple[Migration, ...] = ()
+    """One for each earlier version, oldest first."""
 
     def write(self, path: StrPath, record: T) -> None:
         content = encode(record)
@@ -27,21 +34,32 @@ class DocumentFormat(Generic[T]):
         write_text(path, json.dumps(header | {"content": content}, separators=(",", ":")) + "\n")
 
     def read(self, path: StrPath) -> T:
+        return self.read_with_checksum(path)[0]
+
+    def read_with_checksum(self, path: StrPath) -> tuple[T, str]:
+        """The record in today's form, and the checksum that its file carries."""
         document = self._parse(Path(path))
         if not isinstance(document, dict) or document.get("format") != f"mcmo {self.name}":
             raise InputError(f"{path} is not an mcmo {self.name} file. Choose one that training wrote.")
-        version = document.get("format_version")
+        version, content = document.get("format_version"), document.get("content")
         if isinstance(version, int) and version > self.version:
             raise InputError(
                 f"{path} has format version {version}, from a newer release. This one reads up to version "
                 f"{self.version}. Update MCMORadiogenomics."
             )
         try:
-            if version != self.version or document.get("sha256") != checksum(document.get("content")):
+            if document.get("sha256") != checksum(content):
                 raise ValueError("its checksum does not match")
-            return decode(self.record_type, document["content"])
-        except (RecursionError, ValueError) as error:
+            return decode(self.record_type, self._migrated(content, version)), document["sha256"]
+        except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
             raise self.damaged(path, error) from error
+
+    def _migrated(self, content: Any, version: Any) -> Any:
+        if not isinstance(version, int) or version < 1:
+            raise ValueError("it has no format version")
+        for migrate in self.migrations[version - 1 :]:
+            content = migrate(content)
+        return content
 
     def damaged(self, path: StrPath, cause: Exception) -> InputError:
         return InputError(f"{path} has been edited or damaged ({cause}). Use the original {self.name} file.")

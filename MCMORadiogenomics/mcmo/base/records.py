@@ -18,6 +18,13 @@ T = TypeVar("T")
 _annotations = cache(get_type_hints)
 
 
+class Stored:
+    """Marks a dataclass whose fields are part of a file format.
+
+    A new field needs a default, which older files are given. Any other change needs a migration.
+    """
+
+
 def encode(value: Any) -> Any:
     """Plain JSON values. JSON has no NaN or infinity, so those are written as text."""
     if is_dataclass(value):
@@ -62,9 +69,17 @@ def _decode(hint: Any, data: Any) -> Any:
     if origin is Literal:
         return arguments[arguments.index(data)]
     if isinstance(hint, type) and is_dataclass(hint):
-        types = _annotations(hint)
-        return hint(**{field.name: _decode(types[field.name], data[field.name]) for field in fields(hint)})
+        return _decode_record(hint, _expect(dict, data))
     return float(data) if hint is float else _expect(hint, data)
+
+
+def _decode_record(cls: Any, data: dict[str, Any]) -> Any:
+    """A field that the data lacks takes its default."""
+    given = {}
+    for field in fields(cls):
+        if field.name in data:
+            given[field.name] = _decode(_annotations(cls)[field.name], data[field.name])
+    return cls(**given)
 
 
 def _decode_union(members: tuple[Any, ...], data: Any) -> Any:

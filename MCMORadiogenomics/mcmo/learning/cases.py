@@ -22,6 +22,12 @@ class Cases:
     patients: Ints
     columns: Columns
     repeats: Floats | None
+    fold_groups: Ints | None = None
+    """Cases with one number share every fold. Without it, a patient's cases do."""
+
+    @property
+    def together(self) -> Ints:
+        return self.patients if self.fold_groups is None else self.fold_groups
 
     def take(self, index: Ints) -> "Cases":
         return replace(
@@ -32,4 +38,5 @@ class Cases:
             patients=numbered(self.patients[index]),
             columns={name: column[index] for name, column in self.columns.items()},
             repeats=None if self.repeats is None else self.repeats[index],
+            fold_groups=numbered(self.together[index]),
         )

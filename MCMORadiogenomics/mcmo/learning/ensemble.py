@@ -44,8 +44,10 @@ class Member:
 
 @dataclass(frozen=True)
 class Ensemble:
-    """Six classifiers, in the order of `CLASSIFIER_NAMES`, and the solutions that fuse them."""
+    """The classifiers, and the solutions that fuse them."""
 
+    classifiers: tuple[str, ...]
+    """Their names, in the order of every array with an entry for each."""
     steps: tuple[Step, ...]
     cases: Floats
     """The training cases after the steps, which the neighbours and the support vector machine need."""

@@ -115,6 +115,7 @@ def _second_stage(first: _FirstStage, recipe: Recipe, seed: int, tick: Callable[
     solutions = search_solutions(first.committee, recipe, _rng(seed, "fusion"), tick)
     members, solution_members = first.committee.members(solutions.settings)
     return Ensemble(
+        classifiers=tuple(first.committee.masks),
         steps=first.steps,
         cases=first.committee.inner.X,
         members=members,

@@ -42,11 +42,11 @@ def fit_with_rivals(cases: Cases, plan: Plan) -> tuple[Predictor, dict[str, Scor
         preparation = _fit_preparation(cases, plan)
         values = preparation(cases.values, cases.columns)
         arms: dict[str, Any] = fit_arms(
-            values, cases.labels, plan.recipe, groups=cases.patients, seed=plan.seed
+            values, cases.labels, plan.recipe, groups=cases.together, seed=plan.seed
         )
         predictor = _complete(cases, plan, preparation, arms.pop("mcmo"))
         for name in ("lasso", "forest"):
-            arms[name] = fit_baseline(name, values, cases.labels, cases.patients, plan.seed)
+            arms[name] = fit_baseline(name, values, cases.labels, cases.together, plan.seed)
         rivals = {name: partial(_score_prepared, preparation, arm) for name, arm in arms.items()}
         rivals |= _fit_volume_model(cases)
     else:
@@ -61,7 +61,7 @@ def fit_with_rivals(cases: Cases, plan: Plan) -> tuple[Predictor, dict[str, Scor
 def _fit_image_model(cases: Cases, plan: Plan) -> tuple[Preparation, Ensemble]:
     preparation = _fit_preparation(cases, plan)
     values = preparation(cases.values, cases.columns)
-    return preparation, fit_ensemble(values, cases.labels, plan.recipe, groups=cases.patients, seed=plan.seed)
+    return preparation, fit_ensemble(values, cases.labels, plan.recipe, groups=cases.together, seed=plan.seed)
 
 
 def _fit_preparation(cases: Cases, plan: Plan) -> Preparation:
@@ -111,7 +111,7 @@ def _fit_combination(cases: Cases, plan: Plan, ensemble: Ensemble) -> Combinatio
 def _out_of_fold_image_scores(cases: Cases, plan: Plan) -> Floats | None:
     """A model's scores for its own training cases are too good, and would win the combination unfairly."""
     rng = np.random.default_rng(plan.seed)
-    training_sets, judged_by = inner_splits(cases.labels, cases.patients, _STACKING_FOLDS, rng)
+    training_sets, judged_by = inner_splits(cases.labels, cases.together, _STACKING_FOLDS, rng)
     if len(training_sets) < 2:
         return None
     scores = np.empty(len(cases.labels))

@@ -6,6 +6,7 @@ from .context import unseen_batch_notes as unseen_batch_notes
 from .gene import SCORE_DECIMALS as SCORE_DECIMALS
 from .gene import GeneModel as GeneModel
 from .gene import held_out_outcome as held_out_outcome
+from .migrations import VERSION_1_CLASSIFIERS as VERSION_1_CLASSIFIERS
 from .model import Model as Model
 from .model import load_model as load_model
 from .paths import record_path as record_path

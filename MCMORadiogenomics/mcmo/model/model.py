@@ -11,6 +11,7 @@ from mcmo.base import DocumentFormat, InputError, Progress, StrPath, checksum, e
 from mcmo.features import FeatureSettings
 from mcmo.model.clinical import Variable, parse_columns
 from mcmo.model.gene import GeneModel
+from mcmo.model.migrations import to_version_2
 from mcmo.model.predicted import to_frame
 from mcmo.model.prediction import Prediction, predict_rows
 
@@ -77,7 +78,8 @@ class Model:
     def with_thresholds(self, sensitivity: float, specificity: float) -> "Model":
         """The same model at another operating point, with its validation figures to match."""
         genes = {name: gene.with_thresholds(sensitivity, specificity) for name, gene in self.genes.items()}
-        return replace(self, genes=genes)
+        recipe = self.options["recipe"] | {"thresholds": [float(sensitivity), float(specificity)]}
+        return replace(self, genes=genes, options=self.options | {"recipe": recipe})
 
     def scan_settings(self) -> FeatureSettings:
         """The settings with which to measure a scan for this model."""
@@ -130,12 +132,13 @@ class Model:
         return frame
 
 
-MODEL_FILE = DocumentFormat("model", 1, Model)
+MODEL_FILE = DocumentFormat("model", 2, Model, migrations=(to_version_2,))
 
 
 def load_model(path: StrPath) -> Model:
     """Read a model file. Nothing in it is run."""
-    model = MODEL_FILE.read(path)
+    model, saved_checksum = MODEL_FILE.read_with_checksum(path)
+    vars(model)["checksum"] = saved_checksum  # reports name a model by it, so a migration must not change it
     try:
         _try_out(model)
     except (ArithmeticError, LookupError, TypeError, ValueError) as error:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from mcmo.base import Floats
-from mcmo.learning import CLASSIFIER_NAMES, Columns
+from mcmo.learning import Columns
 from mcmo.model.gene import GeneModel
 from mcmo.validation import CUT
 
@@ -68,7 +68,7 @@ def predict_rows(
             probability,
             "positive" if score > CUT else "negative",
             (),
-            dict(zip(CLASSIFIER_NAMES, votes, strict=True)),
+            dict(zip(gene.ensemble.classifiers, votes, strict=True)),
             gene.validation.base_rate,
             notes,
         ).doubted(doubts)
