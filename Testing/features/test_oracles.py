@@ -16,8 +16,9 @@ from scipy.spatial.distance import pdist
 from mcmo import FeatureSettings, InputError, extract_features
 from mcmo.features.extract import measure, measure_variants, region_for
 from mcmo.features.mesh import area_and_volume
-from mcmo.features.names import FEATURE_NAMES, TEXTURE
+from mcmo.features.names import FEATURE_NAMES
 from mcmo.features.resampling import resample
+from mcmo.features.texture import IN_PYRADIOMICS as TEXTURE
 from mcmo.imaging.contours import contour_variants
 from mcmo.imaging.load import load_region
 from support.phantom import as_image, ball, ct_values, phantom
@@ -55,7 +56,7 @@ IN_PYRADIOMICS = {
             "kurtosis",
         )
     },
-    **{f"texture_{ours}": f"glcm_{theirs}" for ours, theirs in TEXTURE.items()},
+    **{ours: f"glcm_{theirs}" for ours, theirs in TEXTURE.items()},
 }
 
 
@@ -201,7 +202,7 @@ def test_grey_levels_above_64_merge_into_it_with_a_note():
         extract_features(as_image(one), as_image(ball()), settings=NATIVE)
         for one in (values, values.clip(0, 1599))
     )
-    assert all(calcified[f"texture_{name}"] == capped[f"texture_{name}"] for name in TEXTURE)
+    assert all(calcified[name] == capped[name] for name in TEXTURE)
     assert calcified["intensity_maximum"] == 2980
     assert "merged" in calcified.notes[-1]
     assert "merged" not in capped.notes[-1]

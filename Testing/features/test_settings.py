@@ -78,7 +78,7 @@ def test_a_parameter_file_is_held_by_its_content(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("stored", "cause"),
     [
-        ({"version": 2}, "newer release"),
+        ({"version": 3}, "newer release"),
         ({"version": 1}, "damaged"),
         ([], "damaged"),
         ({"version": 1, "pyradiomics_params": "params.yaml"}, "damaged"),

@@ -2,14 +2,20 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from mcmo.features import FeatureSettings
+from mcmo.features import FeatureSettings, all_families
 
-_OPTIONS = ("slice_thickness", "bin_width", "pixel_spacing", "pyradiomics_params")
+_OPTIONS = ("families", "slice_thickness", "bin_width", "pixel_spacing", "pyradiomics_params")
 _NATIVE = "native"
 
 
 def add_settings_arguments(parser: ArgumentParser, title: str = "extraction settings") -> None:
     group = parser.add_argument_group(title)
+    group.add_argument(
+        "--families",
+        action="append",
+        metavar="NAME,...",
+        help=f"which features to measure: {', '.join(all_families())} (default: paper, the 43)",
+    )
     group.add_argument(
         "--slice-thickness", type=_thickness, metavar="MM|native", help="slice thickness (default: 5)"
     )
@@ -22,7 +28,7 @@ def add_settings_arguments(parser: ArgumentParser, title: str = "extraction sett
 
 def settings_from(arguments: Namespace) -> FeatureSettings | None:
     """The settings that the user gave, or None if they gave none."""
-    given = {name: value for name in _OPTIONS if (value := getattr(arguments, name)) is not None}
+    given = {name: getattr(arguments, name) for name in _OPTIONS if getattr(arguments, name) is not None}
     if given.get("slice_thickness") == _NATIVE:
         given["slice_thickness"] = None
     return FeatureSettings(**given) if given else None

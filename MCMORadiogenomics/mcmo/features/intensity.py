@@ -1,10 +1,23 @@
-"""Statistics of the Hounsfield units inside the tumour."""
+"""Statistics of the Hounsfield units inside a region."""
 
 import math
 
 import numpy as np
 
 from mcmo.base import Floats
+from mcmo.features.family import Feature
+
+INTENSITY = (
+    Feature("intensity_minimum", "Lowest attenuation", "intensity", "HU"),
+    Feature("intensity_maximum", "Highest attenuation", "intensity", "HU"),
+    Feature("intensity_mean", "Mean attenuation", "intensity", "HU"),
+    Feature("intensity_median", "Median attenuation", "intensity", "HU"),
+    Feature("intensity_sum", "Sum of attenuation", "intensity", "HU"),
+    Feature("intensity_variance", "Variance of attenuation", "intensity", "HU²"),
+    Feature("intensity_standard_deviation", "Standard deviation of attenuation", "intensity", "HU"),
+    Feature("intensity_skewness", "Skewness of attenuation", "intensity"),
+    Feature("intensity_kurtosis", "Kurtosis of attenuation", "intensity"),
+)
 
 
 def intensity_features(values: Floats) -> dict[str, float]:
@@ -14,15 +27,16 @@ def intensity_features(values: Floats) -> dict[str, float]:
     deviations = values - mean
     squares = deviations * deviations
     variance = squares.mean()
-    third, fourth = (np.einsum("i,i", squares, other) / len(values) for other in (deviations, squares))
+    third = np.einsum("i,i", squares, deviations) / len(values)
+    fourth = np.einsum("i,i", squares, squares) / len(values)
     return {
-        "minimum": minimum,
-        "maximum": maximum,
-        "mean": mean,
-        "median": float(np.median(values)),
-        "sum": total,
-        "variance": variance,
-        "standard_deviation": math.sqrt(variance),
-        "skewness": third / variance**1.5 if variance else 0.0,
-        "kurtosis": fourth / variance**2 if variance else 0.0,
+        "intensity_minimum": minimum,
+        "intensity_maximum": maximum,
+        "intensity_mean": mean,
+        "intensity_median": float(np.median(values)),
+        "intensity_sum": total,
+        "intensity_variance": variance,
+        "intensity_standard_deviation": math.sqrt(variance),
+        "intensity_skewness": third / variance**1.5 if variance else 0.0,
+        "intensity_kurtosis": fourth / variance**2 if variance else 0.0,
     }

@@ -20,12 +20,12 @@ def mesh_features(mask: Bools, spacing: tuple[float, ...]) -> dict[str, float]:
     area, volume = area_and_volume(mask, spacing)
     roundness = (36 * math.pi * volume**2) ** (1 / 3) / area
     return {
-        "surface_area": area,
-        "roundness": roundness,
-        "compactness_1": volume / (math.sqrt(math.pi) * area**1.5),
-        "compactness_2": roundness**3,
-        "spherical_disproportion": 1 / roundness,
-        "surface_to_volume_ratio": area / volume,
+        "geometry_surface_area": area,
+        "geometry_roundness": roundness,
+        "geometry_compactness_1": volume / (math.sqrt(math.pi) * area**1.5),
+        "geometry_compactness_2": roundness**3,
+        "geometry_spherical_disproportion": 1 / roundness,
+        "geometry_surface_to_volume_ratio": area / volume,
     }
 
 

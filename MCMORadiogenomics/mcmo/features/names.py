@@ -1,60 +1,85 @@
-"""The names of the 43 features, in the order of a feature table's columns."""
+"""What a feature's name means, whether mcmo or pyradiomics wrote it, and however it was respelled."""
 
-GEOMETRY = (
-    "volume",
-    "size_x",
-    "size_y",
-    "size_z",
-    "size_p1",
-    "size_p2",
-    "size_p3",
-    "surface_area",
-    "roundness",
-    "compactness_1",
-    "compactness_2",
-    "spherical_disproportion",
-    "surface_to_volume_ratio",
-)
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, lru_cache
 
-INTENSITY = (
-    "minimum",
-    "maximum",
-    "mean",
-    "median",
-    "sum",
-    "variance",
-    "standard_deviation",
-    "skewness",
-    "kurtosis",
-)
+from mcmo.features.families import DEFAULT_FAMILY, all_families
+from mcmo.features.family import Feature
+from mcmo.features.phases import PhasedName
+from mcmo.features.pyradiomics_names import CLASSES, pyradiomics_feature
+from mcmo.tables import column_key
 
-TEXTURE = {
-    "autocorrelation": "Autocorrelation",
-    "contrast": "Contrast",
-    "correlation": "Correlation",
-    "cluster_prominence": "ClusterProminence",
-    "cluster_shade": "ClusterShade",
-    "dissimilarity": "DifferenceAverage",
-    "energy": "JointEnergy",
-    "entropy": "JointEntropy",
-    "homogeneity": "Idm",
-    "maximum_probability": "MaximumProbability",
-    "variance": "SumSquares",
-    "sum_average": "SumAverage",
-    "sum_variance": "ClusterTendency",
-    "sum_entropy": "SumEntropy",
-    "difference_variance": "DifferenceVariance",
-    "difference_entropy": "DifferenceEntropy",
-    "information_correlation_1": "Imc1",
-    "information_correlation_2": "Imc2",
-    "inverse_difference": "Id",
-    "inverse_difference_normalized": "Idn",
-    "inverse_difference_moment_normalized": "Idmn",
-}
-"""Each texture feature and its name in pyradiomics' GLCM class."""
+FEATURE_NAMES = all_families()[DEFAULT_FAMILY].names
 
-FEATURE_NAMES = (
-    *(f"geometry_{name}" for name in GEOMETRY),
-    *(f"intensity_{name}" for name in INTENSITY),
-    *(f"texture_{name}" for name in TEXTURE),
-)
+_CLASS = "|".join(CLASSES)
+_FILTER = "original|wavelet|log|square|squareroot|logarithm|exponential|gradient|lbp"
+# A capital follows pyradiomics' shape: tumour_shape_score is a reader's opinion.
+_AS_WRITTEN = re.compile(rf"(.+)_(?!shape_(?![A-Z]))({_CLASS}|shape2d)_(.+)")
+_RESPELLED = re.compile(rf"((?:.*_)?(?:{_FILTER})(?:_.*)?)_({_CLASS.lower()})_(.+)")
+_BOOKKEEPING = re.compile(r"(?:^|_)(?:diagnostics|general_info|mcmo)_")
+
+_VOLUMES = ("geometry_volume", "original_shape_VoxelVolume", "original_shape_MeshVolume")
+_MEANS = ("intensity_mean", "original_firstorder_Mean")
+
+
+@lru_cache(maxsize=2**15)
+def describe_feature(name: str) -> Feature | None:
+    """The feature that a column of this name holds, or None if neither mcmo nor pyradiomics has one."""
+    phased = PhasedName.parse(name)
+    feature = _plain_feature(phased.feature)
+    if feature is None or not phased.phases:
+        return feature
+    phases = " to ".join(phased.phases)
+    title = (
+        f"{feature.title}, {phased.comparison} from {phases}"
+        if phased.comparison
+        else f"{feature.title}, {phases}"
+    )
+    return replace(
+        feature,
+        name=str(replace(phased, feature=feature.name)),
+        title=title,
+        unit="" if phased.comparison == "washout" else feature.unit,
+        phase=phases,
+    )
+
+
+def find_volume(names: Sequence[str]) -> int | None:
+    """Which of these features is the tumour's volume, if any is."""
+    return _find(names, _VOLUMES)
+
+
+def find_mean(names: Sequence[str]) -> int | None:
+    """Which of these features is the tumour's mean attenuation, if any is."""
+    return _find(names, _MEANS)
+
+
+def _find(names: Sequence[str], preferred: Sequence[str]) -> int | None:
+    keys = []
+    for phased in map(PhasedName.parse, names):
+        keys.append(None if phased.comparison else column_key(phased.feature))
+    for key in map(column_key, preferred):
+        if key in keys:
+            return keys.index(key)
+    return None
+
+
+def _plain_feature(name: str) -> Feature | None:
+    key = column_key(name)
+    if key in _listed_features():
+        return _listed_features()[key]
+    parts = _AS_WRITTEN.fullmatch(name) or _RESPELLED.fullmatch(key)
+    if parts is None or _BOOKKEEPING.search(key):
+        return None
+    return pyradiomics_feature(*parts.groups())
+
+
+@cache
+def _listed_features() -> dict[str, Feature]:
+    listed = {}
+    for name, family in all_families().items():
+        for feature in family.features:
+            listed[column_key(feature.name)] = replace(feature, family=name)
+    return listed

@@ -60,6 +60,16 @@ def reads_whole_image(parameters: Parameters) -> bool:
     return bool(filtered or setting.get("normalize") or setting.get("resampledPixelSpacing"))
 
 
+def describe_parameters(parameters: Parameters) -> str:
+    images = ", ".join(parameters.get("imageType") or ["Original"])
+    classes = ", ".join(parameters.get("featureClass") or ["all"])
+    options = ", ".join(f"{key} {value}" for key, value in parameters.get("setting", {}).items())
+    return (
+        f"Features were extracted by pyradiomics (image types: {images}; feature classes: {classes}; "
+        f"settings: {options or 'defaults'})."
+    )
+
+
 def setting_groups(parameters: Parameters) -> list[dict[str, Any]]:
     """The settings in force for each image type."""
     image_types = parameters.get("imageType") or {"Original": {}}

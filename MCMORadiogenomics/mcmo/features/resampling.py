@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcmo.base import Bools, Floats, InputError, Ints
-from mcmo.imaging import MAX_REGION_VOXELS, Region
+from mcmo.imaging import MAX_REGION_VOXELS, Region, check_measurable
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +20,14 @@ class Resampled:
     spacing: tuple[float, ...]
     """In the arrays' order: z, y, x."""
     notes: tuple[str, ...]
+
+    def checked_values(self) -> Floats:
+        """The values inside the mask, if they can be measured."""
+        check_measurable(self.mask, resampled=True)
+        values = self.image[self.mask].astype(float, copy=False)
+        if not np.isfinite(values).all():
+            raise InputError("The CT has NaN or infinite values beside the tumour. Give the original CT.")
+        return values
 
 
 def resample(region: Region, slice_thickness: float | None, pixel_spacing: float | None) -> Resampled:

@@ -1,105 +1,124 @@
 """How features are extracted. Tables and models store this, so that a new case is measured alike."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, Self
 
-from mcmo.base import InputError, StrPath
-from mcmo.features.parameters import Parameters, read_parameters, reads_whole_image
+from mcmo.base import InputError, StrPath, listed
+from mcmo.features.families import DEFAULT_FAMILY, all_families
+from mcmo.features.family import Family
+from mcmo.features.names import describe_feature
+from mcmo.features.parameters import Parameters, describe_parameters, read_parameters, reads_whole_image
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 2 adds the families. Settings that need none are still written as version 1."""
+
+_DEFAULTS = {"slice_thickness": 5.0, "bin_width": 25.0, "pixel_spacing": None, "families": (DEFAULT_FAMILY,)}
 _RANGES = {"slice_thickness": (0.1, 20.0), "bin_width": (0.01, 1000.0), "pixel_spacing": (0.1, 20.0)}
 _SMALLEST_MARGIN_MM = 5.0
-
-
-class _Default(float):
-    """A number that the user did not give."""
-
-
-_PAPER_THICKNESS, _PAPER_BIN_WIDTH = _Default(5), _Default(25)
+_NOT_GIVEN: Any = ...
 
 
 @dataclass(frozen=True, init=False)
 class FeatureSettings:
-    """Settings for the 43 features, or else a pyradiomics parameter file.
+    """Families of features and their settings, or else a pyradiomics parameter file.
 
     Args:
-        slice_thickness: Thickness of the resampled slices in mm. None keeps the CT's slices.
-        bin_width: Width of a grey level in HU.
-        pyradiomics_params: A YAML or JSON parameter file, or its content as a mapping. pyradiomics' own
-            extractor then runs, and no other setting may be given. The content is kept, never the path.
+        slice_thickness: Thickness of the resampled slices in mm, by default 5. None keeps the CT's slices.
+        bin_width: Width of a grey level in HU, by default 25.
+        pyradiomics_params: A YAML or JSON parameter file, or its content as a mapping. It gives pyradiomics'
+            own features, and no other setting may be given. The content is kept, never the path.
         pixel_spacing: Size of the resampled pixels in mm. None keeps the CT's pixels.
+        families: Which features to measure, as a list or with commas between. By default, "paper": the 43.
     """
 
     slice_thickness: float | None
     bin_width: float
     pyradiomics_params: Parameters | None = field(hash=False)
     pixel_spacing: float | None
+    families: tuple[str, ...]
 
     def __init__(
         self,
-        slice_thickness: float | None = _PAPER_THICKNESS,
-        bin_width: float = _PAPER_BIN_WIDTH,
+        slice_thickness: float | None = _NOT_GIVEN,
+        bin_width: float = _NOT_GIVEN,
         pyradiomics_params: StrPath | Mapping[str, Any] | None = None,
         pixel_spacing: float | None = None,
+        families: str | Iterable[str] | None = None,
     ) -> None:
-        untouched = isinstance(slice_thickness, _Default) and isinstance(bin_width, _Default)
-        if pyradiomics_params is not None and not (untouched and pixel_spacing is None):
+        given: dict[str, Any] = {}
+        if slice_thickness is not _NOT_GIVEN:
+            given["slice_thickness"] = _optional_number("slice_thickness", slice_thickness)
+        if bin_width is not _NOT_GIVEN:
+            given["bin_width"] = _number("bin_width", bin_width)
+        if pixel_spacing is not None:
+            given["pixel_spacing"] = _number("pixel_spacing", pixel_spacing)
+        if pyradiomics_params is None:
+            if families is not None:
+                given["families"] = _family_names(families)
+            vars(self).update(_DEFAULTS | given, pyradiomics_params=None)
+        elif given or families:
             raise InputError(
-                "A pyradiomics parameter file sets its own resampling and binning. Leave out the slice "
-                "thickness, bin width and pixel spacing, or set them in that file."
+                "A pyradiomics parameter file sets its own features, resampling and binning. Leave out the "
+                "families, slice thickness, bin width and pixel spacing, or set them in that file."
             )
-        vars(self).update(
-            slice_thickness=None if slice_thickness is None else _number("slice_thickness", slice_thickness),
-            bin_width=_number("bin_width", bin_width),
-            pyradiomics_params=None if pyradiomics_params is None else read_parameters(pyradiomics_params),
-            pixel_spacing=None if pixel_spacing is None else _number("pixel_spacing", pixel_spacing),
-        )
+        else:
+            vars(self).update(slice_thickness=_NOT_GIVEN, bin_width=_NOT_GIVEN, pixel_spacing=None)
+            vars(self).update(families=(), pyradiomics_params=read_parameters(pyradiomics_params))
+
+    def chosen_families(self) -> list[Family]:
+        return [all_families()[name] for name in self.families]
 
     @property
     def margin_mm(self) -> float:
         """How much CT around the tumour can affect a feature; infinite where all of it can."""
-        if self.pyradiomics_params is not None and reads_whole_image(self.pyradiomics_params):
-            return math.inf
-        return max(_SMALLEST_MARGIN_MM, self.slice_thickness or 0, self.pixel_spacing or 0)
+        if self.pyradiomics_params is not None:
+            return math.inf if reads_whole_image(self.pyradiomics_params) else _SMALLEST_MARGIN_MM
+        slab = max(_SMALLEST_MARGIN_MM, self.slice_thickness or 0, self.pixel_spacing or 0)
+        return slab + max(family.margin_mm for family in self.chosen_families())
+
+    @property
+    def needs_kidney(self) -> bool:
+        return any(family.needs_kidney for family in self.chosen_families())
+
+    def gives(self, name: str) -> bool:
+        """Whether a feature of this name can come from these settings, in any phase."""
+        feature = describe_feature(name)
+        if feature is None:
+            return False
+        if self.pyradiomics_params is not None:
+            return feature.family in ("standard", "filtered")
+        return feature.family in self.families
 
     def describe(self) -> str:
-        """A sentence for a paper's methods."""
+        """A sentence or more for a paper's methods."""
         if self.pyradiomics_params is not None:
-            images = ", ".join(self.pyradiomics_params.get("imageType") or ["Original"])
-            classes = ", ".join(self.pyradiomics_params.get("featureClass") or ["all"])
-            options = [f"{key} {value}" for key, value in self.pyradiomics_params.get("setting", {}).items()]
-            return (
-                f"Features were extracted by pyradiomics (image types: {images}; feature classes: {classes}; "
-                f"settings: {', '.join(options) or 'defaults'})."
-            )
-        slices = f"{self.slice_thickness:g} mm slices" if self.slice_thickness else "the CT's own slices"
-        pixels = f"{self.pixel_spacing:g} mm pixels" if self.pixel_spacing else "the CT's own pixels"
-        return (
-            f"The 43 geometry, intensity and texture features were extracted on {slices} and {pixels}, "
-            f"with grey levels {self.bin_width:g} HU wide."
-        )
+            return describe_parameters(self.pyradiomics_params)
+        return " ".join(family.describe(self) for family in self.chosen_families())
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON values."""
         if self.pyradiomics_params is not None:
-            return {"version": FORMAT_VERSION, "pyradiomics_params": self.pyradiomics_params}
+            return {"version": 1, "pyradiomics_params": self.pyradiomics_params}
         numbers = {name: getattr(self, name) for name in _RANGES}
-        return {"version": FORMAT_VERSION} | {name: value and float(value) for name, value in numbers.items()}
+        if self.families == _DEFAULTS["families"]:
+            return {"version": 1, **numbers}
+        return {"version": FORMAT_VERSION, **numbers, "families": list(self.families)}
 
     @classmethod
     def from_dict(cls, stored: Any) -> Self:
         """The inverse of `to_dict`. What is stored may come from a stranger, so it never names a file."""
-        version = stored.get("version") if isinstance(stored, dict) else None
-        if isinstance(version, int) and version > FORMAT_VERSION:
-            raise InputError("The extraction settings were written by a newer release. Update mcmo.")
-        if version == FORMAT_VERSION:
-            given = {name: value for name, value in stored.items() if name != "version"}
-            only_parameters = len(given) == 1 and isinstance(given.get("pyradiomics_params"), dict)
-            if only_parameters or given.keys() == _RANGES.keys():
-                return cls(**given)
+        match stored:
+            case {"version": int(version)} if version > FORMAT_VERSION:
+                raise InputError("The extraction settings were written by a newer release. Update mcmo.")
+            case {"version": 1, "pyradiomics_params": dict(parameters), **others} if not others:
+                return cls(pyradiomics_params=parameters)
+            case {"version": 1, **numbers} if numbers.keys() == _RANGES.keys():
+                return cls(**numbers)
+            case {"version": 2, "families": list(families), **numbers} if numbers.keys() == _RANGES.keys():
+                return cls(**numbers, families=families)
         raise InputError("The stored extraction settings are damaged. Extract the features again.")
 
 
@@ -110,4 +129,20 @@ def _number(name: str, value: Any) -> float:
         raise InputError(
             f"The {name.replace('_', ' ')} must be a number from {low:g} to {high:g}, not {value!r}."
         )
-    return value if isinstance(value, _Default) else float(value)
+    return float(value)
+
+
+def _optional_number(name: str, value: Any) -> float | None:
+    return None if value is None else _number(name, value)
+
+
+def _family_names(families: str | Iterable[str]) -> tuple[str, ...]:
+    """In the registry's order, so that the same choice is always stored alike."""
+    text = families if isinstance(families, str) else ",".join(map(str, families))
+    wanted = set(text.lower().replace(",", " ").split())
+    known = list(all_families())
+    unknown = sorted(wanted.difference(known))
+    if unknown or not wanted:
+        problem = f"There is no feature family {listed(unknown)}" if unknown else "No family is chosen"
+        raise InputError(f"{problem}. Choose from: {', '.join(known)}.")
+    return tuple(name for name in known if name in wanted)

@@ -17,13 +17,13 @@ def size_features(mask: Bools, grid: Grid) -> dict[str, float]:
     diameter = _diameter(corners.T)
     size_p3, size_p2 = sorted(_extents_across(surface, diameter))
     return {
-        "volume": np.count_nonzero(mask) * grid.voxel_mm3,
-        "size_x": size_x,
-        "size_y": size_y,
-        "size_z": size_z,
-        "size_p1": float(np.linalg.norm(diameter)),
-        "size_p2": size_p2,
-        "size_p3": size_p3,
+        "geometry_volume": np.count_nonzero(mask) * grid.voxel_mm3,
+        "geometry_size_x": size_x,
+        "geometry_size_y": size_y,
+        "geometry_size_z": size_z,
+        "geometry_size_p1": float(np.linalg.norm(diameter)),
+        "geometry_size_p2": size_p2,
+        "geometry_size_p3": size_p3,
     }
 
 

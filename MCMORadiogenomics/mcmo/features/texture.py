@@ -1,38 +1,46 @@
 """Features of the grey-level co-occurrence matrix, computed by pyradiomics."""
 
-import logging
-import warnings
-from functools import cache
-from typing import Any
-
 import numpy as np
-import SimpleITK as sitk
-from numpy.typing import NDArray
-from radiomics.glcm import RadiomicsGLCM
 
 from mcmo.base import Bools, Floats, InputError
-from mcmo.features.names import TEXTURE
+from mcmo.features.family import Feature
 
 MAX_LEVELS = 64
 
-logging.getLogger(__name__).disabled = True  # pyradiomics logs under the module of the subclass below
+IN_PYRADIOMICS = {
+    "texture_autocorrelation": "Autocorrelation",
+    "texture_contrast": "Contrast",
+    "texture_correlation": "Correlation",
+    "texture_cluster_prominence": "ClusterProminence",
+    "texture_cluster_shade": "ClusterShade",
+    "texture_dissimilarity": "DifferenceAverage",
+    "texture_energy": "JointEnergy",
+    "texture_entropy": "JointEntropy",
+    "texture_homogeneity": "Idm",
+    "texture_maximum_probability": "MaximumProbability",
+    "texture_variance": "SumSquares",
+    "texture_sum_average": "SumAverage",
+    "texture_sum_variance": "ClusterTendency",
+    "texture_sum_entropy": "SumEntropy",
+    "texture_difference_variance": "DifferenceVariance",
+    "texture_difference_entropy": "DifferenceEntropy",
+    "texture_information_correlation_1": "Imc1",
+    "texture_information_correlation_2": "Imc2",
+    "texture_inverse_difference": "Id",
+    "texture_inverse_difference_normalized": "Idn",
+    "texture_inverse_difference_moment_normalized": "Idmn",
+}
+"""Each feature's name in pyradiomics' GLCM class."""
 
-
-class _BinnedGLCM(RadiomicsGLCM):
-    """Takes an image of grey levels. pyradiomics' own binning walks over the voxels in Python."""
-
-    getFeatureNames = staticmethod(cache(RadiomicsGLCM.getFeatureNames))
-
-    def _applyBinning(self, matrix: NDArray[Any]) -> NDArray[Any]:
-        levels = np.flatnonzero(np.bincount(matrix[self.maskArray]))
-        self.coefficients.update(grayLevels=levels, Ng=int(levels[-1]))
-        return matrix
+TEXTURE = tuple(Feature(name, name.replace("_", " ").capitalize(), "texture") for name in IN_PYRADIOMICS)
 
 
 def texture_features(
     values: Floats, mask: Bools, bin_width: float
 ) -> tuple[dict[str, float], tuple[str, ...]]:
     """Features and notes, from the values of a mask's voxels. Bin edges are multiples of the width."""
+    from mcmo.features.classes import glcm_features
+
     bins = np.floor(values / bin_width)
     bins -= bins.min() - 1
     notes: tuple[str, ...] = ()
@@ -43,13 +51,9 @@ def texture_features(
         )
     levels = np.zeros(mask.shape, np.uint8)
     levels[mask] = np.minimum(bins, MAX_LEVELS)
-    with warnings.catch_warnings(action="ignore"):
-        glcm = _BinnedGLCM(sitk.GetImageFromArray(levels), sitk.GetImageFromArray(mask.view(np.uint8)))
-        for name in TEXTURE.values():
-            glcm.enableFeatureByName(name)
-        computed = glcm.execute()
+    computed = glcm_features(levels, mask, IN_PYRADIOMICS.values())
     if np.isnan(computed["Contrast"]):
         raise InputError("No two voxels of the segment touch, so it has no texture. Check its outline.")
     # Imc2 is the root of a difference that rounding can leave just below zero.
-    ordered = np.nan_to_num([computed[name] for name in TEXTURE.values()])
-    return dict(zip(TEXTURE, ordered.tolist(), strict=True)), notes
+    ordered = np.nan_to_num([computed[name] for name in IN_PYRADIOMICS.values()])
+    return dict(zip(IN_PYRADIOMICS, ordered.tolist(), strict=True)), notes

@@ -1,0 +1,83 @@
+"""What a family of features is made of. Nothing here loads an image library."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
+if TYPE_CHECKING:
+    from mcmo.features.settings import FeatureSettings
+    from mcmo.imaging import Region
+
+T = TypeVar("T")
+
+Kind = Literal["size", "shape", "intensity", "texture"]
+
+
+@dataclass(frozen=True)
+class Feature:
+    """What a column of a feature table means. `describe_feature` fills in the family and the phase."""
+
+    name: str
+    title: str
+    kind: Kind
+    """Only how large the tumour is counts as a size. Neither a size nor a shape reads the CT's values."""
+    unit: str = ""
+    region: str = "tumour"
+    family: str = ""
+    phase: str | None = None
+
+    @property
+    def is_geometry(self) -> bool:
+        return self.kind in ("size", "shape")
+
+
+class Features(Mapping[str, float]):
+    """Feature values by name. `notes` says what was assumed or changed on the way to them."""
+
+    def __init__(self, values: Mapping[str, float], notes: Iterable[str] = ()) -> None:
+        self._values = {name: float(value) for name, value in values.items()}
+        self.notes = tuple(notes)
+
+    def __getitem__(self, name: str) -> float:
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __repr__(self) -> str:
+        return f"Features({self._values}, notes={self.notes})"
+
+
+@dataclass
+class Shared:
+    """Work that an outline and its nudged copies have in common."""
+
+    drawn: "Region"
+    """The region as it was loaded. A nudged one is a crop of it, with another mask."""
+    _results: dict[Hashable, Any] = field(default_factory=dict)
+
+    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        if key not in self._results:
+            self._results[key] = compute()
+        return self._results[key]
+
+
+@dataclass(frozen=True)
+class Family:
+    title: str
+    """A few words, for a tick box or a list of choices."""
+    features: tuple[Feature, ...]
+    measure: Callable[["Region", "FeatureSettings", Shared], Features]
+    """Gives every one of `features`, with NaN and a note for any that this case does not have."""
+    describe: Callable[["FeatureSettings"], str]
+    """Gives a sentence for a paper's methods."""
+    margin_mm: float = 0.0
+    """How much CT around the tumour it reads."""
+    needs_kidney: bool = False
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(feature.name for feature in self.features)
