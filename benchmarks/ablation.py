@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from benchmarks.harness import heading
 from benchmarks.tasks import TASKS, Result, difference, run_arms, run_recipe
-from mcmo.learning.ensemble import CLASSIFIER_NAMES
+from mcmo.learning import CLASSIFIER_NAMES
 from mcmo.learning.recipe import PRESETS
 
 ROBUST, PAPER = PRESETS["robust"], PRESETS["paper"]

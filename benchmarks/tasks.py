@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,8 +22,8 @@ from benchmarks.harness import DATA
 from mcmo.base.arrays import Bools, Floats, Ints
 from mcmo.base.files import atomic_path, file_hash
 from mcmo.learning import baselines
-from mcmo.learning.fit import fit_arms, fit_ensemble
 from mcmo.learning.recipe import Recipe
+from mcmo.learning.search.stages import fit_arms, fit_ensemble
 from mcmo.validation.calibration import cross_calibrated
 from mcmo.validation.folds import Folds
 
@@ -54,8 +54,9 @@ CONFIRMATION = (
 )
 TASKS = DEVELOPMENT + CONFIRMATION
 
-Fit = Callable[[Floats, Bools, int], dict[str, Any]]
-"""From training cases, their labels and a seed to named models, each with ``score(X)``."""
+Score = Callable[[Floats], Floats]
+Fit = Callable[[Floats, Bools, int], dict[str, Score]]
+"""From training cases, their labels and a seed to named models."""
 
 
 @dataclass(frozen=True)
@@ -74,8 +75,8 @@ class Task:
             scores: dict[str, Floats] = defaultdict(lambda: np.empty(self.folds.shape))
             for seed, (round_, fold) in enumerate(np.ndindex(ROUNDS, FOLDS)):
                 held = self.folds[round_] == fold
-                for name, model in fit(self.X[~held], self.y[~held], seed).items():
-                    scores[name][round_, held] = model.score(self.X[held])
+                for name, score in fit(self.X[~held], self.y[~held], seed).items():
+                    scores[name][round_, held] = score(self.X[held])
             with atomic_path(path) as draft:
                 np.savez(draft, **scores)
         with np.load(path) as kept:
@@ -114,20 +115,23 @@ class Result(NamedTuple):
 
 def run_baseline(name: str, split: int = 0) -> Result:
     key = name + sklearn.__version__ + inspect.getsource(baselines)
-    return _run(key, lambda X, y, seed: {name: baselines.fit_baseline(name, X, y, None, seed)}, split)[name]
+    return _run(key, lambda X, y, seed: {name: baselines.fit_baseline(name, X, y, None, seed).score}, split)[
+        name
+    ]
 
 
 def run_recipe(recipe: Recipe, split: int = 0) -> Result:
     key = repr(recipe) + _learning_code()
-    return _run(key, lambda X, y, seed: {"mcmo": fit_ensemble(X, y, recipe, seed=seed)}, split)["mcmo"]
+    return _run(key, lambda X, y, seed: {"mcmo": fit_ensemble(X, y, recipe, seed=seed).score}, split)["mcmo"]
 
 
 def run_arms(recipe: Recipe) -> dict[str, Result]:
     """The arms of `fit_arms`, and "mcmo" at each pair of `ASKED` thresholds."""
 
-    def fit(X: Floats, y: Bools, seed: int) -> dict[str, Any]:
-        arms: dict[str, Any] = fit_arms(X, y, recipe, seed=seed)
-        return arms | {name: arms["mcmo"].with_thresholds(*pair) for name, pair in ASKED.items()}
+    def fit(X: Floats, y: Bools, seed: int) -> dict[str, Score]:
+        arms = fit_arms(X, y, recipe, seed=seed)
+        arms |= {name: arms["mcmo"].with_thresholds(*pair) for name, pair in ASKED.items()}
+        return {name: arm.score for name, arm in arms.items()} | arms["mcmo"].single_scorers()
 
     return _run(f"{ASKED}{recipe!r}{_learning_code()}", fit)
 
@@ -148,4 +152,4 @@ def _run(key: str, fit: Fit, split: int = 0) -> dict[str, Result]:
 
 @cache
 def _learning_code() -> str:
-    return "".join(map(file_hash, sorted(Path(inspect.getfile(fit_ensemble)).parent.rglob("*.py"))))
+    return "".join(map(file_hash, sorted(Path(inspect.getfile(Recipe)).parent.rglob("*.py"))))

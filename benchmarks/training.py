@@ -19,8 +19,8 @@ from threadpoolctl import threadpool_limits
 from benchmarks.harness import best_time, heading, show
 from benchmarks.tasks import load_task
 from mcmo.base.arrays import Bools, Floats
-from mcmo.learning.fit import fit_ensemble
 from mcmo.learning.recipe import make_recipe
+from mcmo.learning.search.stages import fit_ensemble
 
 SEARCHED_MASKS, SAMPLED_MASKS = 20_000, 30
 PEERS = (

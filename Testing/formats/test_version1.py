@@ -20,8 +20,15 @@ def test_a_model_predicts_what_it_did_and_still_takes_new_thresholds(name):
     for column in ("case_id", "score", "probability", "call"):
         assert found[column].tolist() == pytest.approx(expected[column].tolist(), abs=1e-9)
     assert model.settings == mcmo.FeatureSettings()
-    again = model.with_thresholds(0.9, 0.9).genes["VHL"].validation.metrics["auc"]
-    assert vars(again) == pytest.approx(vars(model.genes["VHL"].validation.metrics["auc"]))
+    before = model.genes["VHL"].validation.metrics
+    sensitive = model.with_thresholds(0.95, 0.2)
+    after = sensitive.genes["VHL"].validation.metrics
+    assert after["sensitivity"].mean > before["sensitivity"].mean
+    assert after["specificity"].mean < before["specificity"].mean
+    assert (sensitive.predict_table(STORED / "features.csv")["score"] > found["score"]).all()
+    assert sensitive.options["recipe"]["thresholds"] == [0.95, 0.2]
+    restored = sensitive.with_thresholds(0.9, 0.9).genes["VHL"].validation.metrics
+    assert vars(restored["sensitivity"]) == pytest.approx(vars(before["sensitivity"]))
 
 
 def test_a_model_can_still_be_tested_on_its_held_out_cases():

@@ -18,10 +18,10 @@ from mcmo.learning.classifiers import batch
 from mcmo.learning.classifiers.bayes import NaiveBayes
 from mcmo.learning.classifiers.linear import Discriminant, Logistic
 from mcmo.learning.classifiers.neighbours import NearestNeighbours
+from mcmo.learning.classifiers.registry import CLASSIFIERS
 from mcmo.learning.classifiers.svm import SupportVectorMachine
 from mcmo.learning.classifiers.tree import DecisionTree
-from mcmo.learning.recipe import PRESETS, Settings
-from mcmo.learning.selection import LEARNERS
+from mcmo.learning.recipe import PRESETS, ClassifierSettings
 from support.tables_for_learning import gaussian_cases
 
 X, Y = gaussian_cases(90, 10, prevalence=0.3)
@@ -44,7 +44,7 @@ def each_fit(model):
 
 
 def test_the_support_vector_machine_matches_libsvm_at_its_defaults():
-    for ours, x, y, new in each_fit(SupportVectorMachine(X, Y, TRAINING, Settings()).fit(MASKS)):
+    for ours, x, y, new in each_fit(SupportVectorMachine(X, Y, TRAINING, ClassifierSettings()).fit(MASKS)):
         oracle = SVC(gamma="auto", class_weight="balanced", tol=1e-6).fit(x, y)
         np.testing.assert_allclose(ours, oracle.decision_function(new), atol=2e-3)
 
@@ -53,7 +53,7 @@ def test_the_support_vector_machine_matches_libsvm_at_its_defaults():
     ("cost", "gamma"), [(2**-9, 2**-10), (2**-9, 1), (8, 0.25), (2**10, 2**-10), (2**10, 1)]
 )
 def test_the_support_vector_machine_matches_libsvm_over_the_searched_range(cost, gamma):
-    learner = SupportVectorMachine(X, Y, TRAINING, Settings())
+    learner = SupportVectorMachine(X, Y, TRAINING, ClassifierSettings())
     model = learner.fit(MASKS, np.full(len(MASKS), cost), np.full(len(MASKS), gamma))
     for ours, x, y, new in each_fit(model):
         exact, usual = (
@@ -112,7 +112,9 @@ def test_nearest_neighbours_match_scikit_learn_under_equal_priors(settings):
 
 def test_neighbours_at_the_same_distance_all_vote():
     cases, y = np.array([[0.0]] * 8 + [[9.0]] * 4), np.array([1] * 6 + [0] * 6, dtype=bool)
-    model = NearestNeighbours(cases, y, np.ones((1, 12), bool), Settings()).fit(np.ones((1, 1), bool))
+    model = NearestNeighbours(cases, y, np.ones((1, 12), bool), ClassifierSettings()).fit(
+        np.ones((1, 1), bool)
+    )
     assert model.decide(np.zeros((1, 1)), cases).item() == pytest.approx((6 - 2) / 8)
 
 
@@ -136,41 +138,41 @@ def test_the_tree_matches_scikit_learn_wherever_its_splits_do_not_tie(settings):
 
 def test_the_tree_never_splits_between_equal_values():
     cases, y = np.array([[0.0]] * 6 + [[1.0]] * 6), np.array([1] * 3 + [0] * 6 + [1] * 3, dtype=bool)
-    model = DecisionTree(cases, y, np.ones((1, 12), bool), Settings()).fit(np.ones((1, 1), bool))
+    model = DecisionTree(cases, y, np.ones((1, 12), bool), ClassifierSettings()).fit(np.ones((1, 1), bool))
     assert not model.decide(cases, cases).any()
 
 
-@pytest.mark.parametrize("name", LEARNERS)
+@pytest.mark.parametrize("name", CLASSIFIERS)
 def test_held_out_labels_do_not_reach_a_fit(name, settings):
     flipped = np.where(TRAINING[0], Y, ~Y)
-    honest, tampered = (LEARNERS[name](X, y, TRAINING[:1], settings).fit(MASKS) for y in (Y, flipped))
+    honest, tampered = (CLASSIFIERS[name](X, y, TRAINING[:1], settings).fit(MASKS) for y in (Y, flipped))
     np.testing.assert_array_equal(honest.decide(X, X), tampered.decide(X, X))
 
 
-@pytest.mark.parametrize("name", LEARNERS)
+@pytest.mark.parametrize("name", CLASSIFIERS)
 def test_a_mask_gives_the_same_model_whatever_was_fitted_before_or_beside_it(name, settings):
-    learner = LEARNERS[name](X, Y, TRAINING, settings)
+    learner = CLASSIFIERS[name](X, Y, TRAINING, settings)
     alone = [learner.fit(mask[None]).decide(NEW, X) for mask in MASKS]
-    together = LEARNERS[name](X, Y, TRAINING, settings).fit(MASKS).decide(NEW, X)
+    together = CLASSIFIERS[name](X, Y, TRAINING, settings).fit(MASKS).decide(NEW, X)
     np.testing.assert_allclose(np.concatenate(alone, axis=1), together, atol=3e-3)
 
 
-@pytest.mark.parametrize("name", LEARNERS)
+@pytest.mark.parametrize("name", CLASSIFIERS)
 def test_small_batches_give_what_one_large_batch_does(name, monkeypatch):
-    settings = replace(Settings(), tree_depth=4)
-    whole = LEARNERS[name](X, Y, TRAINING, settings).fit(MASKS).decide(NEW, X)
+    settings = replace(ClassifierSettings(), tree_depth=4)
+    whole = CLASSIFIERS[name](X, Y, TRAINING, settings).fit(MASKS).decide(NEW, X)
     monkeypatch.setattr(batch, "BATCH_ELEMENTS", 1000)
-    pieces = LEARNERS[name](X, Y, TRAINING, settings).fit(MASKS).decide(NEW, X)
+    pieces = CLASSIFIERS[name](X, Y, TRAINING, settings).fit(MASKS).decide(NEW, X)
     np.testing.assert_allclose(pieces, whole, atol=3e-3)
 
 
-@pytest.mark.parametrize("name", LEARNERS)
+@pytest.mark.parametrize("name", CLASSIFIERS)
 def test_memory_stays_far_below_a_distance_matrix_for_each_mask(name, monkeypatch):
     monkeypatch.setattr(batch, "BATCH_ELEMENTS", 2**14)
     cases, y = gaussian_cases(300, 10, shift=0)
     masks = np.tile(MASKS, (5, 1))
     tracemalloc.start()
-    LEARNERS[name](cases, y, np.ones((1, 300), bool), Settings()).fit(masks).decide(cases, cases)
+    CLASSIFIERS[name](cases, y, np.ones((1, 300), bool), ClassifierSettings()).fit(masks).decide(cases, cases)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < len(masks) * 300 * 300 * 8 / 2

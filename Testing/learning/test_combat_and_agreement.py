@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from neuroCombat import neuroCombat
 
-from mcmo.learning.agreement import icc, paired_readings
-from mcmo.learning.combat import fit_combat
+from mcmo.learning.steps.agreement import icc, paired_readings
+from mcmo.learning.steps.combat import fit_combat
 
 BATCHES = np.repeat(["a", "b", "c"], [25, 12, 8])
 

@@ -5,8 +5,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from mcmo import InputError, MCMOClassifier
 from mcmo.base.records import decode, encode
-from mcmo.learning.fit import fit_ensemble
 from mcmo.learning.recipe import Recipe
+from mcmo.learning.search.stages import fit_ensemble
 from support.tables_for_learning import PRESETS, gaussian_cases, quick_recipe
 
 X, Y = gaussian_cases()

@@ -9,10 +9,10 @@ from sklearn.metrics import roc_auc_score
 from mcmo import InputError
 from mcmo.base.records import decode, encode
 from mcmo.learning.baselines import BASELINE_NAMES, fit_baseline
-from mcmo.learning.ensemble import CLASSIFIER_NAMES, Ensemble
-from mcmo.learning.fit import fit_arms, fit_ensemble
+from mcmo.learning.ensemble import Ensemble
 from mcmo.learning.fusion import fuse
 from mcmo.learning.recipe import make_recipe
+from mcmo.learning.search.stages import fit_arms, fit_ensemble
 from support.tables_for_learning import PRESETS, gaussian_cases, quick_recipe
 
 X, Y = gaussian_cases()
@@ -177,7 +177,7 @@ def test_each_arm_is_the_fit_with_that_one_thing_swapped(ensemble, recipe):
         swapped = fit_ensemble(X, Y, quick_recipe(recipe.preset, **change))
         np.testing.assert_allclose(arms[name].score(NEW), swapped.score(NEW), atol=1e-3)
         assert not np.array_equal(arms[name].pareto.sensitivity, ensemble.pareto.sensitivity)
-    singles = np.column_stack([arms[name].score(NEW) for name in CLASSIFIER_NAMES])
+    singles = np.column_stack([score(NEW) for score in ensemble.single_scorers().values()])
     np.testing.assert_array_equal(singles, ensemble.votes(NEW))
 
 

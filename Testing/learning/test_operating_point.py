@@ -5,8 +5,8 @@ import pytest
 
 from mcmo import InputError
 from mcmo.base.records import encode
-from mcmo.learning.fit import fit_ensemble
 from mcmo.learning.objectives import sensitivity_specificity
+from mcmo.learning.search.stages import fit_ensemble
 from support.tables_for_learning import PRESETS, gaussian_cases, quick_recipe
 
 NEW, NEW_Y = gaussian_cases(600, prevalence=0.5, seed=99)

@@ -8,10 +8,10 @@ from scipy.stats import mood, norm, pearsonr, rankdata
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import StandardScaler
 
-from mcmo.learning.preprocessing import Impute, Ranks, ZScore
 from mcmo.learning.recipe import Recipe
-from mcmo.learning.screening import RIDGE, screen
 from mcmo.learning.splits import inner_splits, stratified_folds
+from mcmo.learning.steps.scaling import Impute, Ranks, ZScore
+from mcmo.learning.steps.screening import RIDGE, screen
 from support.tables_for_learning import gaussian_cases
 
 

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mcmo.learning import immune
-from mcmo.learning.pareto import ParetoSet
 from mcmo.learning.recipe import make_recipe
+from mcmo.learning.search import immune
+from mcmo.learning.search.pareto import ParetoSet
 
 
 class Bits:

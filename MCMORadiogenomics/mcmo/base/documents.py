@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from mcmo.base.errors import InputError
 from mcmo.base.files import StrPath, write_text
+from mcmo.base.outputs import FileKind, check_output
 from mcmo.base.records import decode, encode
 
 T = TypeVar("T")
@@ -28,7 +29,14 @@ class DocumentFormat(Generic[T]):
     migrations: tuple[Migration, ...] = ()
     """One for each earlier version, oldest first."""
 
+    @property
+    def kind(self) -> FileKind:
+        return FileKind(
+            f"an mcmo {self.name} file", rf'(?s)\s*\{{.*"format"\s*:\s*"mcmo {self.name}"'.encode()
+        )
+
     def write(self, path: StrPath, record: T) -> None:
+        check_output(path, kind=self.kind)
         content = encode(record)
         header = {"format": f"mcmo {self.name}", "format_version": self.version, "sha256": checksum(content)}
         write_text(path, json.dumps(header | {"content": content}, separators=(",", ":")) + "\n")

@@ -1,13 +1,10 @@
-from .agreement import icc as icc
-from .agreement import paired_readings as paired_readings
 from .calibration import fit_sigmoid as fit_sigmoid
 from .calibration import sigmoid as sigmoid
 from .cases import Cases as Cases
 from .cases import Columns as Columns
-from .combat import FEWEST_CASES as FEWEST_CASES
-from .ensemble import CLASSIFIER_NAMES as CLASSIFIER_NAMES
+from .classifiers.registry import CLASSIFIER_NAMES as CLASSIFIER_NAMES
+from .classifiers.registry import classifier_title as classifier_title
 from .ensemble import Ensemble as Ensemble
-from .ensemble import ParetoSet as ParetoSet
 from .estimator import MCMOClassifier as MCMOClassifier
 from .fitting import fit_predictor as fit_predictor
 from .fitting import fit_with_rivals as fit_with_rivals
@@ -23,4 +20,10 @@ from .recipe import PRESETS as PRESETS
 from .recipe import Recipe as Recipe
 from .recipe import check_seed as check_seed
 from .recipe import make_recipe as make_recipe
+from .search.pareto import ParetoSet as ParetoSet
+from .size import fit_size_model as fit_size_model
+from .size import size_feature as size_feature
 from .splits import stratified_folds as stratified_folds
+from .steps.agreement import icc as icc
+from .steps.agreement import paired_readings as paired_readings
+from .steps.combat import FEWEST_CASES as FEWEST_CASES

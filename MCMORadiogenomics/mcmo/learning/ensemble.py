@@ -1,39 +1,26 @@
 """A fitted model. It is the stored form too, and predicts with numpy alone."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from mcmo.base import Bools, Floats, InputError, Ints
 from mcmo.learning.calibration import evidence, sigmoid
 from mcmo.learning.classifiers.batch import batches
-from mcmo.learning.classifiers.bayes import Gaussians
-from mcmo.learning.classifiers.linear import Linear
-from mcmo.learning.classifiers.neighbours import Neighbourhoods
-from mcmo.learning.classifiers.svm import Machines
-from mcmo.learning.classifiers.tree import Trees
+from mcmo.learning.classifiers.registry import StoredDecider
 from mcmo.learning.fusion import FUSIONS, Fusion, shift
-from mcmo.learning.pareto import ParetoSet
-from mcmo.learning.preprocessing import Step, apply_steps
 from mcmo.learning.recipe import check_thresholds
-
-CLASSIFIER_NAMES = {
-    "svm": "Support vector machine",
-    "logistic": "Logistic regression",
-    "discriminant": "Discriminant analysis",
-    "tree": "Decision tree",
-    "neighbours": "Nearest neighbours",
-    "bayes": "Naive Bayes",
-}
-
-StoredModel = Machines | Linear | Trees | Neighbourhoods | Gaussians
+from mcmo.learning.search.pareto import ParetoSet
+from mcmo.learning.steps.scaling import Step, apply_steps
 
 
 @dataclass(frozen=True)
 class Member:
     """One classifier, fitted on each of its feature masks, and its calibration."""
 
-    model: StoredModel
+    model: StoredDecider
     slope: float
     intercept: float
 
@@ -52,7 +39,7 @@ class Ensemble:
     cases: Floats
     """The training cases after the steps, which the neighbours and the support vector machine need."""
     members: tuple[Member, ...]
-    """Five classifiers, and a support vector machine for each cost and gamma that a solution uses."""
+    """The other classifiers, and a support vector machine for each cost and gamma that a solution uses."""
     solution_members: Ints
     solution_weights: Floats
     pareto: ParetoSet
@@ -79,19 +66,30 @@ class Ensemble:
         return replace(self, thresholds=check_thresholds((sensitivity, specificity)))
 
     def score(self, X: Floats) -> Floats:
-        """The fused score of each row of raw features. Above one half means mutant."""
-        return self.solution_scores(X)[:, self.chosen].mean(axis=1)
+        """The fused score of each row of raw features. Above one half means the positive class."""
+        return self.pareto.score(self.solution_scores(X), self.thresholds)
 
     def votes(self, X: Floats) -> Floats:
         """Each classifier's probability under equal priors: cases x classifiers."""
-        return self._member_votes(X)[:, self.solution_members[self.chosen]].mean(axis=1)
+        return self.solution_votes(X)[:, self.chosen].mean(axis=1)
+
+    def single_scorers(self) -> dict[str, Callable[[Floats], Floats]]:
+        """Each classifier, used alone."""
+        return {name: partial(self._vote, index) for index, name in enumerate(self.classifiers)}
+
+    def _vote(self, index: int, X: Floats) -> Floats:
+        return self.votes(X)[:, index]
 
     def solution_scores(self, X: Floats) -> Floats:
         """Every solution's score: cases x solutions."""
-        fused = FUSIONS[self.fusion](self._member_votes(X)[:, self.solution_members], self.solution_weights)
-        return shift(fused, self.pareto.offsets)
+        return shift(self.fuse(self.solution_votes(X)), self.pareto.offsets)
 
-    def _member_votes(self, X: Floats) -> Floats:
+    def fuse(self, solution_votes: Floats) -> Floats:
+        """Every solution's score, before its cut-off is moved."""
+        return FUSIONS[self.fusion](solution_votes, self.solution_weights)
+
+    def solution_votes(self, X: Floats) -> Floats:
+        """Cases x solutions x classifiers."""
         X = np.asarray(X, dtype=float)
         features = self.feature_usage.shape[1]
         if X.ndim != 2 or X.shape[1] != features:
@@ -102,4 +100,4 @@ class Ensemble:
         votes = np.empty((len(X), len(self.members)))
         for rows in batches(len(X), max(self.cases.shape)):
             votes[rows] = np.column_stack([member.vote(scaled[rows], self.cases) for member in self.members])
-        return votes
+        return votes[:, self.solution_members]

@@ -14,9 +14,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mcmo.base import Floats, InputError, Progress
 from mcmo.learning.ensemble import Ensemble
-from mcmo.learning.fit import fit_ensemble
-from mcmo.learning.preprocessing import Select
 from mcmo.learning.recipe import Recipe, check_seed, make_recipe
+from mcmo.learning.search.stages import fit_ensemble
+from mcmo.learning.steps.scaling import Select
 
 
 class MCMOClassifier(ClassifierMixin, BaseEstimator):

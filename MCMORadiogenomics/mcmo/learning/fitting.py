@@ -3,30 +3,26 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
-from typing import Any
 
 import numpy as np
 
-from mcmo.base import Bools, Floats, InputError, finite_or_nan
-from mcmo.learning.agreement import icc, paired_readings
+from mcmo.base import Floats, finite_or_nan
 from mcmo.learning.cases import Cases, Columns
-from mcmo.learning.combat import fit_combat
+from mcmo.learning.clinical import fit_clinical
 from mcmo.learning.ensemble import Ensemble
-from mcmo.learning.fit import fit_arms, fit_ensemble
-from mcmo.learning.logistic import fit_clinical
 from mcmo.learning.novelty import fit_novelty
 from mcmo.learning.plan import Plan
-from mcmo.learning.predictor import Combination, Predictor, Preparation
+from mcmo.learning.predictor import Combination, Predictor
 from mcmo.learning.recipe import DEFAULT_THRESHOLDS
+from mcmo.learning.search.stages import fit_arms, fit_ensemble
+from mcmo.learning.search.weighting import lean_offsets
+from mcmo.learning.size import fit_size_model, size_feature
 from mcmo.learning.splits import inner_splits
-from mcmo.learning.weighting import lean_offsets
+from mcmo.learning.steps.preparation import Preparation, fit_preparation
 
 Scorer = Callable[[Floats, Columns], Floats]
 
 _STACKING_FOLDS = 3
-_FEWEST_REREAD = 5
-_VOLUME_NAMES = ("geometry_volume", "original_shape_voxelvolume", "original_shape_meshvolume")
 
 
 def fit_predictor(cases: Cases, plan: Plan) -> Predictor:
@@ -35,58 +31,35 @@ def fit_predictor(cases: Cases, plan: Plan) -> Predictor:
 
 def fit_with_rivals(cases: Cases, plan: Plan) -> tuple[Predictor, dict[str, Scorer]]:
     """The predictor, and the models that the plan asks to compare it with."""
-    rivals: dict[str, Scorer] = {}
-    if plan.compare:
-        from mcmo.learning.baselines import fit_baseline  # workers start sooner without scikit-learn
-
-        preparation = _fit_preparation(cases, plan)
-        values = preparation(cases.values, cases.columns)
-        arms: dict[str, Any] = fit_arms(
-            values, cases.labels, plan.recipe, groups=cases.together, seed=plan.seed
-        )
-        predictor = _complete(cases, plan, preparation, arms.pop("mcmo"))
-        for name in ("lasso", "forest"):
-            arms[name] = fit_baseline(name, values, cases.labels, cases.together, plan.seed)
-        rivals = {name: partial(_score_prepared, preparation, arm) for name, arm in arms.items()}
-        rivals |= _fit_volume_model(cases)
-    else:
-        predictor = fit_predictor(cases, plan)
+    predictor, rivals = _fit_compared(cases, plan) if plan.compare else (fit_predictor(cases, plan), {})
     if plan.clinical:
         clinical = fit_clinical(_clinical_columns(cases, plan), cases.labels)
         rivals["clinical"] = lambda _, columns: clinical.score(columns)[:, 0]
-        rivals["image"] = partial(_score_prepared, predictor.preparation, predictor.ensemble)
+        rivals["image"] = _after(predictor.preparation, predictor.ensemble.score)
     return predictor, rivals
 
 
+def _fit_compared(cases: Cases, plan: Plan) -> tuple[Predictor, dict[str, Scorer]]:
+    from mcmo.learning.baselines import fit_baseline  # workers start sooner without scikit-learn
+
+    preparation = fit_preparation(cases, plan)
+    values = preparation(cases.values, cases.columns)
+    arms = fit_arms(values, cases.labels, plan.recipe, groups=cases.together, seed=plan.seed)
+    scores = {"imia": arms["imia"].score, "weighted": arms["weighted"].score, **arms["mcmo"].single_scorers()}
+    for name in ("lasso", "forest"):
+        scores[name] = fit_baseline(name, values, cases.labels, cases.together, plan.seed).score
+    rivals = {name: _after(preparation, score) for name, score in scores.items()}
+    feature = size_feature(cases.feature_names)
+    if feature is not None:
+        size = fit_size_model(cases.values[:, feature], cases.labels)
+        rivals["volume"] = lambda values, _: size.score(values[:, feature])
+    return _complete(cases, plan, preparation, arms["mcmo"]), rivals
+
+
 def _fit_image_model(cases: Cases, plan: Plan) -> tuple[Preparation, Ensemble]:
-    preparation = _fit_preparation(cases, plan)
+    preparation = fit_preparation(cases, plan)
     values = preparation(cases.values, cases.columns)
     return preparation, fit_ensemble(values, cases.labels, plan.recipe, groups=cases.together, seed=plan.seed)
-
-
-def _fit_preparation(cases: Cases, plan: Plan) -> Preparation:
-    kept = _reproducible_features(cases, plan.min_icc)
-    if plan.harmonize is None:
-        return Preparation(kept, None, None)
-    combat = fit_combat(cases.values[:, kept], cases.columns[plan.harmonize].tolist())
-    return Preparation(kept, plan.harmonize, combat)
-
-
-def _reproducible_features(cases: Cases, min_icc: float | None) -> Bools:
-    if min_icc is None:
-        return np.ones(len(cases.feature_names), dtype=bool)
-    readings = np.empty(0) if cases.repeats is None else paired_readings(cases.values, cases.repeats)
-    if len(readings) < _FEWEST_REREAD:
-        raise InputError(
-            f"--min-icc needs a second reading of at least {_FEWEST_REREAD} cases in every training fold, "
-            f"and one has {len(readings)}. Add a second reader, or extract the cohort with --stability."
-        )
-    kept = icc(readings) >= min_icc
-    if not kept.any():
-        raise InputError(
-            f"No feature has an ICC of {min_icc:g} or more in one training fold. Lower --min-icc."
-        )
-    return kept
 
 
 def _complete(cases: Cases, plan: Plan, preparation: Preparation, ensemble: Ensemble) -> Predictor:
@@ -117,28 +90,14 @@ def _out_of_fold_image_scores(cases: Cases, plan: Plan) -> Floats | None:
     scores = np.empty(len(cases.labels))
     for fold, training in enumerate(training_sets):
         held_out = cases.take(np.flatnonzero(judged_by == fold))
-        model = _fit_image_model(cases.take(np.flatnonzero(training)), plan)
-        scores[judged_by == fold] = _score_prepared(*model, held_out.values, held_out.columns)
+        preparation, ensemble = _fit_image_model(cases.take(np.flatnonzero(training)), plan)
+        scores[judged_by == fold] = ensemble.score(preparation(held_out.values, held_out.columns))
     return scores
-
-
-def _fit_volume_model(cases: Cases) -> dict[str, Scorer]:
-    names = [name.casefold() for name in cases.feature_names]
-    feature = next((names.index(name) for name in _VOLUME_NAMES if name in names), None)
-    if feature is None:
-        return {}
-
-    def size(values: Floats) -> Columns:
-        # The cube root tames the largest tumours and, unlike a logarithm, takes a z-scored column.
-        return {"size": np.cbrt(finite_or_nan(values[:, feature]))}
-
-    model = fit_clinical(size(cases.values), cases.labels)
-    return {"volume": lambda values, _: model.score(size(values))[:, 0]}
 
 
 def _clinical_columns(cases: Cases, plan: Plan) -> Columns:
     return {name: cases.columns[name] for name in plan.clinical}
 
 
-def _score_prepared(preparation: Preparation, model: Any, values: Floats, columns: Columns) -> Floats:
-    return np.asarray(model.score(preparation(values, columns)))
+def _after(preparation: Preparation, score: Callable[[Floats], Floats]) -> Scorer:
+    return lambda values, columns: score(preparation(values, columns))

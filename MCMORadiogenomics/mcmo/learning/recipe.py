@@ -17,8 +17,8 @@ MAX_GENERATIONS = 10_000
 
 
 @dataclass(frozen=True)
-class Settings:
-    """The six classifiers' fixed settings. The defaults are the `paper` preset's."""
+class ClassifierSettings:
+    """The classifiers' fixed settings. The defaults are the `paper` preset's."""
 
     svm_log2_cost: tuple[int, int] = (-9, 10)
     svm_log2_gamma: tuple[int, int] = (-10, 0)
@@ -63,7 +63,7 @@ class Recipe:
     """How far the searched weights are drawn toward equal, from 0 to 1."""
     slope_prior: float = 0.0
     """How many cases' worth of evidence draws each classifier's calibration toward a common slope."""
-    classifiers: Settings = Settings()
+    classifiers: ClassifierSettings = ClassifierSettings()
 
     @property
     def clones(self) -> int:
@@ -85,7 +85,7 @@ PRESETS = {
         average_solutions=True,
         weight_shrinkage=0.7,
         slope_prior=100.0,
-        classifiers=Settings(
+        classifiers=ClassifierSettings(
             svm_log2_cost=(0, 1),
             svm_log2_gamma=(-1, 0),
             svm_relative_gamma=True,

@@ -1,12 +1,13 @@
 from .case import CaseResult as CaseResult
-from .clinical import Variable as Variable
-from .clinical import parse_columns as parse_columns
+from .case import predict_scan as predict_scan
 from .context import context_doubts as context_doubts
 from .context import unseen_batch_notes as unseen_batch_notes
 from .gene import SCORE_DECIMALS as SCORE_DECIMALS
 from .gene import GeneModel as GeneModel
 from .gene import held_out_outcome as held_out_outcome
 from .migrations import VERSION_1_CLASSIFIERS as VERSION_1_CLASSIFIERS
+from .model import DEMONSTRATION as DEMONSTRATION
+from .model import MODEL_FILE as MODEL_FILE
 from .model import Model as Model
 from .model import load_model as load_model
 from .paths import record_path as record_path
@@ -14,3 +15,5 @@ from .predicted import PredictedCase as PredictedCase
 from .predicted import to_frame as to_frame
 from .prediction import Prediction as Prediction
 from .table import predict_table as predict_table
+from .variables import Variable as Variable
+from .variables import parse_columns as parse_columns

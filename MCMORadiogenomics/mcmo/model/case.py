@@ -6,16 +6,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mcmo.base import Floats, InputError, Progress
-from mcmo.features import Features, measure, measure_variants
+from mcmo.base import Floats, InputError, Progress, StrPath
+from mcmo.features import Features, measure, measure_variants, region_for
 from mcmo.imaging import Region
-from mcmo.model.clinical import parse_columns
 from mcmo.model.context import context_doubts, unseen_batch_notes
 from mcmo.model.predicted import PredictedCase
 from mcmo.model.prediction import Prediction, explained, predict_rows
+from mcmo.model.variables import parse_columns
 from mcmo.tables import column_key
 
 if TYPE_CHECKING:
+    import SimpleITK as sitk
+
     from mcmo.model.model import Model
 
 
@@ -33,6 +35,22 @@ class CaseResult:
 
     def to_json(self, case_id: str) -> list[dict[str, Any]]:
         return self.named(case_id).to_json(self.model.checksum)
+
+
+def predict_scan(
+    model: "Model",
+    image: "StrPath | sitk.Image",
+    mask: "StrPath | sitk.Image",
+    segment: str | int | None = None,
+    *,
+    clinical: Mapping[str, object] | None = None,
+    phase: str | None = None,
+    context_mm: float = 0.0,
+    progress: Progress | None = None,
+) -> CaseResult:
+    """``context_mm`` keeps that much of the CT around the tumour, for a picture."""
+    region = region_for(image, mask, segment, model.scan_settings(), context_mm=context_mm)
+    return predict_region(model, region, clinical or {}, phase, progress)
 
 
 def predict_region(
@@ -64,7 +82,8 @@ def predict_region(
 
 def _model_row(model: "Model", features: Features) -> Floats:
     measured = {column_key(name): value for name, value in features.items()}
-    if missing := [name for name in model.feature_names if column_key(name) not in measured]:
+    missing = [name for name in model.feature_names if column_key(name) not in measured]
+    if missing:
         raise InputError(
             f"The extraction settings in {model.name} do not produce {len(missing)} of its features, such as "
             f"{missing[0]}. Train it again with the settings that made its table, or predict from a table."

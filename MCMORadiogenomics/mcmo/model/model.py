@@ -9,11 +9,11 @@ import numpy as np
 
 from mcmo.base import DocumentFormat, InputError, Progress, StrPath, checksum, encode
 from mcmo.features import FeatureSettings
-from mcmo.model.clinical import Variable, parse_columns
 from mcmo.model.gene import GeneModel
 from mcmo.model.migrations import to_version_2
 from mcmo.model.predicted import to_frame
 from mcmo.model.prediction import Prediction, predict_rows
+from mcmo.model.variables import Variable, parse_columns
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -102,10 +102,10 @@ class Model:
         progress: Progress | None = None,
     ) -> dict[str, Prediction]:
         """Predict each gene for one scan. ``clinical`` gives the variables in `Model.clinical`."""
-        from mcmo.features import region_for
+        from mcmo.model.case import predict_scan
 
-        region = region_for(image, mask, segment, self.scan_settings())
-        return self.predict_region(region, clinical=clinical, phase=phase, progress=progress).predictions
+        result = predict_scan(self, image, mask, segment, clinical=clinical, phase=phase, progress=progress)
+        return result.predictions
 
     def predict_region(
         self,

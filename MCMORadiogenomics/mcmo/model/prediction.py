@@ -54,26 +54,22 @@ class Prediction:
 def predict_rows(
     gene: GeneModel, values: Floats, columns: Columns, notes: tuple[str, ...]
 ) -> list[Prediction]:
-    scores = gene.predictor.score(values, columns)
-    rows = zip(
-        scores.tolist(),
-        gene.validation.calibration(scores).tolist(),
-        gene.predictor.votes(values, columns).tolist(),
-        _doubts(gene, values),
-        strict=True,
-    )
-    return [
-        Prediction(
-            score,
-            probability,
-            "positive" if score > CUT else "negative",
-            (),
-            dict(zip(gene.ensemble.classifiers, votes, strict=True)),
-            gene.validation.base_rate,
-            notes,
-        ).doubted(doubts)
-        for score, probability, votes, doubts in rows
-    ]
+    solution_scores, votes = gene.predictor.scores_and_votes(values, columns)
+    scores = gene.ensemble.pareto.score(solution_scores, gene.ensemble.thresholds)
+    probabilities = gene.validation.calibration(scores)
+    predictions = []
+    for row, doubts in enumerate(_doubts(gene, values)):
+        prediction = Prediction(
+            score=float(scores[row]),
+            probability=float(probabilities[row]),
+            call="positive" if scores[row] > CUT else "negative",
+            reasons=(),
+            votes=dict(zip(gene.ensemble.classifiers, votes[row].tolist(), strict=True)),
+            base_rate=gene.validation.base_rate,
+            notes=notes,
+        )
+        predictions.append(prediction.doubted(doubts))
+    return predictions
 
 
 def explained(
@@ -116,7 +112,8 @@ def _doubts(gene: GeneModel, values: Floats) -> list[list[str]]:
         general.append(f"The model may only have learned to recognise the {' or '.join(gene.confounders)}.")
     doubts = [list(general) for _ in values]
     novelty = gene.predictor.novelty
-    if usual := novelty.mean_range:
+    usual = novelty.mean_range
+    if usual:
         for index in np.flatnonzero(usual.excludes(values)):
             doubts[index].append(
                 f"The tumour's mean of {values[index, usual.feature]:.0f} HU is unlike the training cases "

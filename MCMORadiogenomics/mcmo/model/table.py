@@ -7,10 +7,10 @@ import pandas as pd
 from mcmo.base import Progress, StrPath, track
 from mcmo.cohort import MEASURED_SEGMENT, PHASE, READER
 from mcmo.dataset import read_feature_table
-from mcmo.model.clinical import parse_columns
 from mcmo.model.context import context_doubts, unseen_batch_notes
 from mcmo.model.predicted import PredictedCase
 from mcmo.model.prediction import Prediction, predict_rows
+from mcmo.model.variables import parse_columns
 
 if TYPE_CHECKING:
     from mcmo.model.model import Model

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from mcmo.model.prediction import Prediction
+from mcmo.model import Prediction
 from mcmo.validation import METRIC_NAMES, Validation
 
 RESEARCH_ONLY = "For research only, not for diagnosis."

@@ -28,7 +28,7 @@ class FoldOutcome:
     """Which held-out cases were unlike this fold's training cases."""
 
     def scores(self, thresholds: tuple[float, float]) -> Floats:
-        return self.solution_scores[:, self.pareto.choose(thresholds)].mean(axis=1)
+        return self.pareto.score(self.solution_scores, thresholds)
 
 
 @dataclass(frozen=True)

@@ -4,16 +4,17 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from mcmo import report
 from mcmo.base import InputError, check_outputs
 from mcmo.cli.commands.extract import SOME_FAILED, add_cohort_arguments, cohort_from, print_failures
 from mcmo.cli.jobs import add_job_arguments, workers
 from mcmo.cli.output import add_output_arguments, print_json, print_notes, progress_from
 from mcmo.cli.predictions import print_case, print_cases
-from mcmo.model import Model, load_model, to_frame
-from mcmo.report import CasePage, predict_listed, predict_scan
+from mcmo.model import Model, load_model, predict_scan, to_frame
+from mcmo.report import CasePage
 
 if TYPE_CHECKING:
-    from mcmo.cohort import Failure
+    from mcmo.cohort import Case, Failure
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -89,17 +90,38 @@ def _predict_one(model: Model, arguments: Namespace) -> CasePage:
             needed = ", ".join(f"{variable.name}=VALUE" for variable in model.clinical) or "no variables"
             raise InputError(f"--clinical {pair} is not something that this model takes. It takes {needed}.")
     scan = {"phase": arguments.phase} if arguments.phase else {}
-    page = predict_scan(
+    result = predict_scan(
         model,
-        (arguments.image, arguments.mask, arguments.segment),
-        arguments.case_id or "case",
-        scan,
-        clinical,
-        pictured=bool(arguments.report),
+        arguments.image,
+        arguments.mask,
+        arguments.segment,
+        clinical=clinical,
+        phase=arguments.phase,
+        context_mm=_context_mm(bool(arguments.report)),
         progress=progress_from(arguments),
     )
-    print_notes(next(iter(page.case.predictions.values())).notes)
-    return page
+    print_notes(result.notes)
+    case = result.named(arguments.case_id or "case", scan)
+    return CasePage.of(result, case) if arguments.report else CasePage(case)
+
+
+def _predict_listed(model: Model, listed: "Case", *, pictured: bool) -> CasePage:
+    result = predict_scan(
+        model,
+        listed.image,
+        listed.mask,
+        listed.segment,
+        clinical=listed.columns,
+        phase=listed.phase,
+        context_mm=_context_mm(pictured),
+    )
+    scan = {name: text for name, text in (("phase", listed.phase), ("reader", listed.reader)) if text}
+    case = result.named(listed.case_id, scan)
+    return CasePage.of(result, case) if pictured else CasePage(case)
+
+
+def _context_mm(pictured: bool) -> float:
+    return report.CONTEXT_MM if pictured else 0.0
 
 
 def _predict_table(model: Model, arguments: Namespace) -> list[CasePage]:
@@ -117,7 +139,7 @@ def _predict_cohort(model: Model, arguments: Namespace) -> "tuple[list[CasePage]
     progress = progress_from(arguments)
     cohort = cohort_from(arguments)
     print_notes([*model.notes, *cohort.notes])
-    work = partial(predict_listed, model, pictured=bool(arguments.report))
+    work = partial(_predict_listed, model, pictured=bool(arguments.report))
     with workers(arguments) as n_jobs:
         running = run_cases(work, cohort.included, n_jobs=n_jobs, stage="Predicting", progress=progress)
         outcomes = [outcome for _, outcome in running]
@@ -130,6 +152,4 @@ def _write_files(model: Model, pages: list[CasePage], arguments: Namespace) -> N
 
         write_csv(arguments.output, to_frame(page.case for page in pages))
     if arguments.report:
-        from mcmo.report import write_case_pages
-
-        write_case_pages(model, pages, arguments.report)
+        report.write_case_pages(model, pages, arguments.report)

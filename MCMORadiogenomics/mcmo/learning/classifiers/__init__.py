@@ -1,1 +1,1 @@
-"""The six classifiers. Each fits a whole population of feature masks on several training sets at once."""
+"""The classifiers. Each fits a whole population of feature masks on several training sets at once."""

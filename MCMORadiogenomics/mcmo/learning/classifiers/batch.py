@@ -1,38 +1,40 @@
-"""What the six classifiers share.
+"""What the classifiers share.
 
 A learner is built on the cases, their labels and several training sets (sets x cases). Its ``fit`` takes
-feature masks (masks x features) and returns a model of arrays that begin with the axes sets x masks.
-A model's ``decide`` gives sets x masks x cases, above zero where the case looks mutant under equal priors.
+feature masks (masks x features) and returns a decider, whose arrays begin with the axes sets x masks.
+Its ``decide`` gives sets x masks x cases, above zero where the case looks mutant under equal priors.
 The final fit is the same call with one training set.
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 import numpy as np
 
 from mcmo.base import Bools, Floats, Ints
 from mcmo.learning.objectives import equal_prior_weights
-from mcmo.learning.recipe import Settings
+from mcmo.learning.recipe import ClassifierSettings
 
 BATCH_ELEMENTS = 2**19
 """How many numbers a working array should hold. More would bound memory less and miss the cache more."""
 
 
-class Model(Protocol):
+class Decider(Protocol):
     def decide(self, X: Floats, cases: Floats) -> Floats:
-        """Decisions for the rows of X. Models that compare with the training cases share one copy of them."""
+        """Decisions for the rows of X. Those that compare with the training cases share one copy of them."""
 
 
 class Learner(ABC):
-    def __init__(self, X: Floats, y: Bools, training: Bools, settings: Settings) -> None:
+    title: ClassVar[str]
+
+    def __init__(self, X: Floats, y: Bools, training: Bools, settings: ClassifierSettings) -> None:
         self.X, self.y, self.training, self.settings = X, y, training, settings
         self.weights = equal_prior_weights(y, training)
         self.signs = np.where(y, 1.0, -1.0)
 
     @abstractmethod
-    def fit(self, masks: Bools) -> Model: ...
+    def fit(self, masks: Bools) -> Decider: ...
 
     def class_shares(self) -> Floats:
         """Weights that average over one class of one training set: (mutant, wild type) x sets x cases."""

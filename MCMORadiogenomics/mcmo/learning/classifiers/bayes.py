@@ -26,6 +26,8 @@ class Gaussians:
 
 
 class NaiveBayes(Learner):
+    title = "Naive Bayes"
+
     def fit(self, masks: Bools) -> Gaussians:
         return Gaussians(masks, *self._moments)
 

@@ -29,6 +29,8 @@ class Linear:
 class Logistic(Learner):
     """Elastic-net logistic regression, by accelerated proximal gradient steps on every mask at once."""
 
+    title = "Logistic regression"
+
     def fit(self, masks: Bools) -> Linear:
         free = np.column_stack([masks, np.ones(len(masks))])
         penalised = np.append(np.ones(masks.shape[1]), 0)
@@ -78,6 +80,8 @@ class Logistic(Learner):
 
 class Discriminant(Learner):
     """The two classes share their mean covariance, which is shrunk toward a sphere."""
+
+    title = "Discriminant analysis"
 
     def fit(self, masks: Bools) -> Linear:
         means, covariance = self._moments

@@ -37,6 +37,8 @@ class Neighbourhoods:
 
 
 class NearestNeighbours(Learner):
+    title = "Nearest neighbours"
+
     def fit(self, masks: Bools) -> Neighbourhoods:
         sizes = self.training.sum(axis=1)
         per_root = self.settings.neighbours_per_root

@@ -34,6 +34,8 @@ class Machines:
 
 
 class SupportVectorMachine(Learner):
+    title = "Support vector machine"
+
     def fit(self, masks: Bools, costs: Floats | None = None, gammas: Floats | None = None) -> Machines:
         """Each mask has its own cost and gamma: by default 1, and 1 over its number of features."""
         costs = np.ones(len(masks)) if costs is None else costs

@@ -7,7 +7,7 @@ import numpy as np
 
 from mcmo.base import Bools, Floats, Ints
 from mcmo.learning.classifiers.batch import Learner, batches
-from mcmo.learning.recipe import Settings
+from mcmo.learning.recipe import ClassifierSettings
 
 UNKNOWN = -1
 
@@ -49,7 +49,9 @@ class _Nodes(NamedTuple):
 class DecisionTree(Learner):
     """A node's splits are worked out once and remembered, so a mask only chooses among them."""
 
-    def __init__(self, X: Floats, y: Bools, training: Bools, settings: Settings) -> None:
+    title = "Decision tree"
+
+    def __init__(self, X: Floats, y: Bools, training: Bools, settings: ClassifierSettings) -> None:
         super().__init__(X, y, training, settings)
         self._order = np.argsort(X.T, axis=1, kind="stable")
         self._class_weights = np.stack([(self.weights * y).max(axis=1), (self.weights * ~y).max(axis=1)])

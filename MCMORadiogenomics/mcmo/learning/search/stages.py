@@ -1,4 +1,4 @@
-"""Fitting: screen and scale, select each classifier's features, then search for the fusion."""
+"""Fitting an ensemble: screen and scale, select each classifier's features, then search for the fusion."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -9,28 +9,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mcmo.base import Bools, Floats, InputError, Progress, one_thread, run_jobs
-from mcmo.learning.committee import Committee
-from mcmo.learning.ensemble import CLASSIFIER_NAMES, Ensemble
-from mcmo.learning.preprocessing import Step, apply_steps
+from mcmo.learning.classifiers.registry import CLASSIFIERS
+from mcmo.learning.ensemble import Ensemble
 from mcmo.learning.recipe import Recipe
-from mcmo.learning.screening import fit_steps
-from mcmo.learning.selection import LEARNERS, InnerValidation, select_features
+from mcmo.learning.search.committee import Committee
+from mcmo.learning.search.masks import InnerValidation, select_features
+from mcmo.learning.search.weighting import search_solutions
 from mcmo.learning.splits import inner_splits
-from mcmo.learning.weighting import search_solutions
+from mcmo.learning.steps.scaling import Step, apply_steps
+from mcmo.learning.steps.screening import fit_steps
 
 INNER_FOLDS = 3
 STAGE = "Fitting"
-
-
-@dataclass(frozen=True)
-class SingleClassifier:
-    """One of an ensemble's classifiers, used alone."""
-
-    ensemble: Ensemble
-    index: int
-
-    def score(self, X: Floats) -> Floats:
-        return self.ensemble.votes(X)[:, self.index]
 
 
 @dataclass(frozen=True)
@@ -51,18 +41,18 @@ def fit_ensemble(
     progress: Progress | None = None,
 ) -> Ensemble:
     """Fit on raw features, which may be empty, infinite or constant. The seed alone fixes the result."""
-    tick = _ticker(progress, (len(LEARNERS) + 1) * (recipe.generations + 1))
+    tick = _ticker(progress, (len(CLASSIFIERS) + 1) * (recipe.generations + 1))
     with one_thread():
-        return _second_stage(_first_stage(X, y, recipe, groups, seed, n_jobs, tick), recipe, seed, tick)
+        first = _first_stage(X, y, recipe, groups=groups, seed=seed, n_jobs=n_jobs, tick=tick)
+        return _second_stage(first, recipe, seed, tick)
 
 
 def fit_arms(
     X: Floats, y: Bools, recipe: Recipe, *, groups: ArrayLike | None = None, seed: int = 0
-) -> dict[str, Ensemble | SingleClassifier]:
-    """The models that the paper compares, on one feature selection.
+) -> dict[str, Ensemble]:
+    """The fused models that the paper compares, on one feature selection.
 
-    "mcmo" is `fit_ensemble`'s model, "imia" and "weighted" swap its optimiser and its fusion, and the rest
-    are its six classifiers.
+    "mcmo" is `fit_ensemble`'s model, and "imia" and "weighted" swap its optimiser and its fusion.
     """
     recipes = {
         "mcmo": recipe,
@@ -70,17 +60,15 @@ def fit_arms(
         "weighted": replace(recipe, fusion="weighted"),
     }
     with one_thread():
-        first = _first_stage(X, y, recipe, groups, seed, 1, _no_tick)
-        fused = {name: _second_stage(first, arm, seed, _no_tick) for name, arm in recipes.items()}
-    return fused | {
-        name: SingleClassifier(fused["mcmo"], index) for index, name in enumerate(CLASSIFIER_NAMES)
-    }
+        first = _first_stage(X, y, recipe, groups=groups, seed=seed, n_jobs=1, tick=_no_tick)
+        return {name: _second_stage(first, arm, seed, _no_tick) for name, arm in recipes.items()}
 
 
 def _first_stage(
     X: Floats,
     y: Bools,
     recipe: Recipe,
+    *,
     groups: ArrayLike | None,
     seed: int,
     n_jobs: int,
@@ -88,27 +76,24 @@ def _first_stage(
 ) -> _FirstStage:
     X, y = np.asarray(X, dtype=float), np.asarray(y, dtype=bool)
     if y.all() or not y.any():
-        raise InputError(
-            "The training cases hold only one class. Both mutant and wild-type cases are needed."
-        )
+        raise InputError("The training cases hold only one class. Cases of both are needed.")
     steps = fit_steps(X, y, recipe)
-    inner = InnerValidation(
-        apply_steps(steps, X), y, *inner_splits(y, groups, INNER_FOLDS, _rng(seed, "folds"))
-    )
+    training, folds = inner_splits(y, groups, INNER_FOLDS, _rng(seed, "folds"))
+    inner = InnerValidation(apply_steps(steps, X), y, training, folds)
 
     select = partial(_select, inner=inner, recipe=recipe, seed=seed)
     if n_jobs == 1:
-        masks = [select(name, tick=tick) for name in LEARNERS]
+        masks = [select(name, tick=tick) for name in CLASSIFIERS]
     else:
         masks = []
-        for selected in run_jobs(select, list(LEARNERS), n_jobs=n_jobs, stage=STAGE):
+        for selected in run_jobs(select, list(CLASSIFIERS), n_jobs=n_jobs, stage=STAGE):
             masks.append(selected)
             for _ in range(recipe.generations + 1):
                 tick()
 
     usage = np.zeros((len(masks), X.shape[1]))
     usage[:, steps[0].columns] = [selected.mean(axis=0) for selected in masks]
-    return _FirstStage(steps, Committee(inner, dict(zip(LEARNERS, masks, strict=True)), recipe), usage)
+    return _FirstStage(steps, Committee(inner, dict(zip(CLASSIFIERS, masks, strict=True)), recipe), usage)
 
 
 def _second_stage(first: _FirstStage, recipe: Recipe, seed: int, tick: Callable[[], None]) -> Ensemble:
@@ -136,7 +121,7 @@ def _select(
     name: str, *, inner: InnerValidation, recipe: Recipe, seed: int, tick: Callable[[], None] = _no_tick
 ) -> Bools:
     with one_thread():
-        learner = LEARNERS[name](inner.X, inner.y, inner.training, recipe.classifiers)
+        learner = CLASSIFIERS[name](inner.X, inner.y, inner.training, recipe.classifiers)
         return select_features(learner, inner, recipe, _rng(seed, name), tick)
 
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from mcmo.base import Bools, Floats, Ints
 from mcmo.learning.objectives import midranks
-from mcmo.learning.preprocessing import Impute, Ranks, Select, Step, ZScore
 from mcmo.learning.recipe import Recipe
+from mcmo.learning.steps.scaling import Impute, Ranks, Select, Step, ZScore
 
 ROUNDING = 1e-12
 """A feature that varies by less than this share of its size is constant but for rounding."""

@@ -47,10 +47,11 @@ def fit_clinical(columns: Columns, labels: Bools, image_scores: Floats | None = 
     """Ridge-penalised, with equal class priors. An image score that points the wrong way is left out."""
     encodings = tuple(_fit_encoding(name, column) for name, column in columns.items())
     design = np.hstack([encoding(columns[encoding.name]) for encoding in encodings])
-    if image_scores is not None and (spread := float(image_scores.std())) > 1e-9:
-        centre = float(image_scores.mean())
+    if image_scores is not None and image_scores.std() > 1e-9:
+        centre, spread = float(image_scores.mean()), float(image_scores.std())
         coefficients, intercept = _fit(np.column_stack([design, (image_scores - centre) / spread]), labels)
-        if (slope := float(coefficients[-1]) / spread) > 0:
+        slope = float(coefficients[-1]) / spread
+        if slope > 0:
             return ClinicalModel(encodings, coefficients[:-1], slope, intercept - slope * centre)
     coefficients, intercept = _fit(design, labels)
     return ClinicalModel(encodings, coefficients, 0.0, intercept)

@@ -1,4 +1,4 @@
-"""The six classifiers on their selected features: their held-out votes, and their final fits."""
+"""The classifiers on their selected features: their held-out votes, and their final fits."""
 
 from dataclasses import dataclass
 from typing import cast
@@ -7,18 +7,17 @@ import numpy as np
 
 from mcmo.base import Bools, Floats, Ints
 from mcmo.learning.calibration import calibrate, evidence, sigmoid
-from mcmo.learning.classifiers.batch import Model
+from mcmo.learning.classifiers.batch import Decider
+from mcmo.learning.classifiers.registry import CLASSIFIERS, StoredDecider
 from mcmo.learning.classifiers.svm import SupportVectorMachine
-from mcmo.learning.ensemble import Member, StoredModel
+from mcmo.learning.ensemble import Member
 from mcmo.learning.recipe import Recipe
-from mcmo.learning.selection import LEARNERS, InnerValidation
+from mcmo.learning.search.masks import InnerValidation
 
 Setting = tuple[int, int]
 """The support vector machine's cost and gamma, as powers of two."""
 
 Key = str | Setting
-
-UNTUNED: list[Key] = [name for name in LEARNERS if name != "svm"]
 
 
 @dataclass(frozen=True)
@@ -33,34 +32,36 @@ class Committee:
 
     def __init__(self, inner: InnerValidation, masks: dict[str, Bools], recipe: Recipe) -> None:
         self.inner, self.masks, self.recipe = inner, masks, recipe
+        self._untuned: list[Key] = [name for name in masks if name != "svm"]
         self._calibrated: dict[Key, _Calibrated] = {}
         self._members: dict[Key, Member] = {}
-        held_out = [evidence(inner.held_out(self._fit(name, inner.training))) for name in UNTUNED]
-        self._calibrate(UNTUNED, np.stack(held_out))
+        held_out = [evidence(inner.held_out(self._fit(name, inner.training))) for name in self._untuned]
+        self._calibrate(self._untuned, np.stack(held_out))
 
     def held_out_votes(self, settings: Ints) -> Floats:
-        """Settings x cases x classifiers."""
+        """ClassifierSettings x cases x classifiers."""
         distinct, which = _distinct(settings)
-        if new := [setting for setting in distinct if setting not in self._calibrated]:
+        new = [setting for setting in distinct if setting not in self._calibrated]
+        if new:
             decisions = self.inner.held_out(self._fit_machines(new, self.inner.training))
             self._calibrate(list(new), evidence(decisions.reshape(len(new), -1, len(self.inner.y))))
         votes = np.array(
-            [[self._calibrated[key].votes for key in [setting, *UNTUNED]] for setting in distinct]
+            [[self._calibrated[key].votes for key in [setting, *self._untuned]] for setting in distinct]
         )
         # Arithmetic across classifiers is far faster when they are the slowest axis in memory.
         return np.moveaxis(votes.swapaxes(0, 1).take(which, axis=1), 0, -1)
 
     def members(self, settings: Ints) -> tuple[tuple[Member, ...], Ints]:
-        """The classifiers fitted on every training case, and the six that each setting uses."""
+        """The classifiers fitted on every training case, and those that each setting uses."""
         distinct, which = _distinct(settings)
-        untuned = np.tile(np.arange(len(UNTUNED)), (len(settings), 1))
-        members = tuple(map(self._member, [*UNTUNED, *distinct]))
-        return members, np.column_stack([len(UNTUNED) + which, untuned])
+        untuned = np.tile(np.arange(len(self._untuned)), (len(settings), 1))
+        members = tuple(map(self._member, [*self._untuned, *distinct]))
+        return members, np.column_stack([len(self._untuned) + which, untuned])
 
     def _member(self, key: Key) -> Member:
         if key not in self._members:
             everyone = np.ones((1, len(self.inner.y)), dtype=bool)
-            model = cast(StoredModel, self._fit(key, everyone))
+            model = cast(StoredDecider, self._fit(key, everyone))
             self._members[key] = Member(model, self._calibrated[key].slope, self._calibrated[key].intercept)
         return self._members[key]
 
@@ -71,13 +72,13 @@ class Committee:
                 sigmoid(slope * row + intercept), float(slope), float(intercept)
             )
 
-    def _fit(self, key: Key, training: Bools) -> Model:
+    def _fit(self, key: Key, training: Bools) -> Decider:
         if not isinstance(key, str):
             return self._fit_machines([key], training)
-        learner = LEARNERS[key](self.inner.X, self.inner.y, training, self.recipe.classifiers)
+        learner = CLASSIFIERS[key](self.inner.X, self.inner.y, training, self.recipe.classifiers)
         return learner.fit(self.masks[key])
 
-    def _fit_machines(self, settings: list[Setting], training: Bools) -> Model:
+    def _fit_machines(self, settings: list[Setting], training: Bools) -> Decider:
         masks = np.tile(self.masks["svm"], (len(settings), 1))
         costs, gammas = np.exp2(np.repeat(settings, len(self.masks["svm"]), axis=0)).T
         if self.recipe.classifiers.svm_relative_gamma:

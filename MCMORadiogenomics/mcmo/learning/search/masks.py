@@ -6,26 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from mcmo.base import Bools, Floats, Ints
-from mcmo.learning.classifiers.batch import Learner, Model
-from mcmo.learning.classifiers.bayes import NaiveBayes
-from mcmo.learning.classifiers.linear import Discriminant, Logistic
-from mcmo.learning.classifiers.neighbours import NearestNeighbours
-from mcmo.learning.classifiers.svm import SupportVectorMachine
-from mcmo.learning.classifiers.tree import DecisionTree
-from mcmo.learning.immune import STRATEGIES, search
+from mcmo.learning.classifiers.batch import Decider, Learner
 from mcmo.learning.recipe import Recipe
+from mcmo.learning.search.immune import STRATEGIES, search
 
 BEST_CHANCE, HALVING_RANK = 0.8, 25
 """How often a favoured mask holds the best screened feature, and the rank at which that chance has halved."""
-
-LEARNERS: dict[str, type[Learner]] = {
-    "svm": SupportVectorMachine,
-    "logistic": Logistic,
-    "discriminant": Discriminant,
-    "tree": DecisionTree,
-    "neighbours": NearestNeighbours,
-    "bayes": NaiveBayes,
-}
 
 
 @dataclass(frozen=True)
@@ -37,9 +23,9 @@ class InnerValidation:
     training: Bools
     folds: Ints
 
-    def held_out(self, model: Model) -> Floats:
+    def held_out(self, decider: Decider) -> Floats:
         """Each case's decision from the training set that left it out: masks x cases."""
-        return model.decide(self.X, self.X)[self.folds, :, np.arange(len(self.y))].T
+        return decider.decide(self.X, self.X)[self.folds, :, np.arange(len(self.y))].T
 
 
 class FeatureProblem:

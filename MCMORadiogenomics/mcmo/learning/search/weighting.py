@@ -1,4 +1,4 @@
-"""The second stage: the support vector machine's two settings and the six fusion weights."""
+"""The second stage: the support vector machine's two settings and the fusion weights."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from mcmo.base import Bools, Floats, Ints
-from mcmo.learning.committee import Committee
 from mcmo.learning.fusion import FUSIONS, shift
-from mcmo.learning.immune import STRATEGIES, search
 from mcmo.learning.objectives import auc, equal_prior_weights
-from mcmo.learning.pareto import ParetoSet
 from mcmo.learning.recipe import DEFAULT_THRESHOLDS, Recipe
+from mcmo.learning.search.committee import Committee
+from mcmo.learning.search.immune import STRATEGIES, search
+from mcmo.learning.search.pareto import ParetoSet
 
 SETTINGS, WEIGHTS = np.s_[:, :2], np.s_[:, 2:]
 LEANS = np.array([tenths / 10 for tenths in range(-9, 10) if tenths])

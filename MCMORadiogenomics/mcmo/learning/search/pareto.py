@@ -30,6 +30,10 @@ class ParetoSet:
     def passes(self, thresholds: tuple[float, float]) -> Bools:
         return (self.sensitivity >= thresholds[0]) & (self.specificity >= thresholds[1])
 
+    def score(self, solution_scores: Floats, thresholds: tuple[float, float]) -> Floats:
+        """Each case's score, from those of cases x solutions."""
+        return solution_scores[:, self.choose(thresholds)].mean(axis=1)
+
     def choose(self, thresholds: tuple[float, float]) -> Bools:
         """The solutions whose mean is the score."""
         lean = thresholds[0] - thresholds[1]

@@ -1,0 +1,1 @@
+"""The immune search: first for each classifier's features, then for the weights that fuse them."""

@@ -1,0 +1,1 @@
+"""What happens to the measured features before a classifier sees them."""
