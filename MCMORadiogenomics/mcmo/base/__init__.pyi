@@ -24,6 +24,7 @@ from .phrases import option as option
 from .phrases import with_option_names as with_option_names
 from .progress import Progress as Progress
 from .progress import track as track
+from .records import Stored as Stored
 from .records import decode as decode
 from .records import encode as encode
 from .version import VERSION as VERSION
