@@ -5,7 +5,7 @@ from scipy.spatial.distance import mahalanobis
 from sklearn.linear_model import LogisticRegression
 
 import mcmo
-from mcmo.learning.logistic import fit_clinical
+from mcmo.learning.clinical import fit_clinical
 from mcmo.learning.novelty import fit_novelty
 from mcmo.model.prediction import explained, predict_rows
 from support.studies import FEATURES, quick, simulated_table
