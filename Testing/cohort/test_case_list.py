@@ -73,7 +73,7 @@ def test_a_segment_given_for_the_cohort_fills_only_rows_that_name_none(tmp_path)
         ("case_id,ct,scan,mask\nP1,a.nii,b.nii,c.nii\n", "any of ct, scan could be the image"),
         ("case_id,image,mask\nP1,a.nii,b.nii\n,c.nii,d.nii\n", "row 3 has no case_id"),
         ("case_id,image,mask\nP1,a.nii,b.nii\nP1,c.nii,d.nii\n", "P1 twice, in rows 2 and 3"),
-        ("case_id,image,mask,reader\nP1,a.nii,b.nii,mcmo:grown\n", "--stability"),
+        ("case_id,image,mask,reader\nP1,a.nii,b.nii,mcmo:grown\n", "a name that `stability=` uses"),
         ("case_id,image,mask\n", "No cases were found"),
     ],
 )

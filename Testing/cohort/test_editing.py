@@ -2,7 +2,7 @@ import pytest
 
 from mcmo.base.errors import InputError
 from mcmo.cohort import editing
-from mcmo.cohort.editing import CROP_MARGIN_MM, add_case, exclude_case, read_entries, set_columns
+from mcmo.cohort.editing import CROP_MARGIN_MM, add_case, exclude_case, read_entries
 from mcmo.cohort.extraction import extract_cohort
 from mcmo.features.extract import measure
 from mcmo.features.settings import FeatureSettings
@@ -78,7 +78,7 @@ def test_an_id_in_several_rows_needs_its_row(path):
     with pytest.raises(InputError, match="several rows"):
         exclude_case(path, "P1", "motion")
     with pytest.raises(InputError, match="twice"):
-        set_columns(path, "P1", {"phase": "early"}, row=late.row)
+        add_case(path, "P1", region(), {"phase": "early"}, replace=True, row=late.row)
     exclude_case(path, "P1", "motion", row=late.row)
     assert [(case.phase, case.exclude_reason) for case in read_entries(path)] == [
         ("early", ""),

@@ -17,7 +17,7 @@ FIELD_MM = 64 * 0.8
 
 def flags(cohort):
     extraction = extract_cohort(cohort, cohort.with_name("features.csv"), preview=PREVIEW)
-    return [(card.title, card.flags) for card in contact_cards(extraction.measurements)]
+    return [(card.title, card.flags) for card in contact_cards(extraction.measured)]
 
 
 def test_the_outline_lies_on_the_tumour_where_the_patient_has_it():

@@ -7,9 +7,19 @@ from pathlib import Path
 
 import pandas as pd
 
-from mcmo.base import InputError, StrPath, listed
+from mcmo.base import InputError, StrPath, listed, option
 from mcmo.cohort.cases import Case, Cohort, Key
-from mcmo.cohort.columns import CASE_ID, IMAGE, MASK, PATIENT_ID, RESERVED, SEGMENT, SYNTHETIC, id_columns
+from mcmo.cohort.columns import (
+    CASE_ID,
+    IMAGE,
+    MASK,
+    PATIENT_ID,
+    READER,
+    RESERVED,
+    SEGMENT,
+    SYNTHETIC,
+    id_columns,
+)
 from mcmo.cohort.identity import holds_names, holds_paths, identifies_patients
 from mcmo.cohort.ids import is_summary, read_id
 from mcmo.cohort.readings import is_stability
@@ -38,10 +48,6 @@ def read_cells(path: StrPath) -> pd.DataFrame:
     return frame
 
 
-def read_case_list(path: StrPath) -> Cohort:
-    return cases_in(read_cells(path), path)
-
-
 def cases_in(frame: pd.DataFrame, path: StrPath) -> Cohort:
     """The cases in the cells of the list at `path`."""
     own = list_columns(frame, path)
@@ -51,7 +57,8 @@ def cases_in(frame: pd.DataFrame, path: StrPath) -> Cohort:
     cases = tuple(_cases(frame, Path(path), own, carried))
     _refuse_repeats(cases, path)
     notes = _shared_outline_notes(cases)
-    if left := [name for name in private if name not in carried]:
+    left = [name for name in private if name not in carried]
+    if left:
         notes.append(f"These columns could identify patients, and stay out of all output: {listed(left)}.")
     if holds_names(cell for case in cases for cell in (case.case_id, case.patient_id)):
         notes.append("Some ids look like people's names, and ids appear in all output. Use study numbers.")
@@ -73,20 +80,17 @@ def list_columns(frame: pd.DataFrame, path: StrPath) -> dict[str, str]:
 
 
 def write_case_list(path: StrPath, cases: Iterable[Case]) -> None:
-    rows = [
-        {
-            CASE_ID: case.case_id,
-            IMAGE: path_cell(case.image, path),
-            MASK: path_cell(case.mask, path),
-            SEGMENT: case.segment or "",
-            **case.columns,
-        }
-        for case in cases
-    ]
+    rows = [{CASE_ID: case.case_id, **file_cells(case, path), **case.columns} for case in cases]
     write_csv(path, pd.DataFrame(rows, dtype=object))
 
 
-def path_cell(file: Path, list_path: StrPath) -> str:
+def file_cells(case: Case, list_path: StrPath) -> dict[str, str]:
+    """The cells that say what to measure."""
+    image, mask = _path_cell(case.image, list_path), _path_cell(case.mask, list_path)
+    return {IMAGE: image, MASK: mask, SEGMENT: case.segment or ""}
+
+
+def _path_cell(file: Path, list_path: StrPath) -> str:
     """A path as a list holds it: relative if the file lies under the list's folder, so both can be moved."""
     if file == Path():
         return ""
@@ -115,7 +119,7 @@ def _is_private(name: str, cells: Iterable[str]) -> bool:
 
 
 def _cases(frame: pd.DataFrame, path: Path, own: dict[str, str], carried: list[str]) -> Iterator[Case]:
-    for number, row in zip(frame.index, frame.to_dict("records"), strict=True):
+    for number, row in frame.to_dict("index").items():
         where, case_id = f"{path}, row {number}", row[own[CASE_ID]]
         absent = [role for role in _FILE_WORDS if is_missing(row[own[role]])]
         if len(absent) == len(_FILE_WORDS) and _is_remark(case_id, row.values()):
@@ -125,13 +129,17 @@ def _cases(frame: pd.DataFrame, path: Path, own: dict[str, str], carried: list[s
         columns = {name: row[name] for name in carried}
         if PATIENT_ID in columns:
             columns[PATIENT_ID] = read_id(columns[PATIENT_ID], where)
-        image, mask = (Path() if role in absent else _file(row[own[role]], path) for role in _FILE_WORDS)
-        segment = None if is_missing(row.get(SEGMENT, "")) else row[SEGMENT]
-        problem = f"The list names no {' and no '.join(absent)} for it." if absent else ""
-        case = Case(read_id(case_id, where), image, mask, segment, columns, number, problem)
-        if is_stability(case.reader):
-            raise InputError(f"{where}: the reader {case.reader} is a name that --stability uses. Rename it.")
-        yield case
+        if is_stability(row.get(READER, "")):
+            raise InputError(f"{where}: {row[READER]} is a name that {option('stability')} uses. Rename it.")
+        yield Case(
+            case_id=read_id(case_id, where),
+            image=_file(row[own[IMAGE]], path),
+            mask=_file(row[own[MASK]], path),
+            segment=None if is_missing(row.get(SEGMENT, "")) else row[SEGMENT],
+            columns=columns,
+            row=number,
+            problem=f"The list names no {' and no '.join(absent)} for it." if absent else "",
+        )
 
 
 def _is_remark(case_id: str, cells: Iterable[str]) -> bool:
@@ -142,6 +150,8 @@ def _is_remark(case_id: str, cells: Iterable[str]) -> bool:
 
 def _file(cell: str, list_path: Path) -> Path:
     """Windows' "Copy as path" adds quotes, and its backslashes separate nothing elsewhere."""
+    if is_missing(cell):
+        return Path()
     text = cell.strip('"').replace("\\", "/")
     return Path.home() / text[2:] if text.startswith("~/") else list_path.parent / text
 
@@ -149,7 +159,8 @@ def _file(cell: str, list_path: Path) -> Path:
 def _refuse_repeats(cases: Iterable[Case], path: StrPath) -> None:
     seen: dict[Key, Case] = {}
     for case in cases:
-        if (first := seen.setdefault(case.key, case)) is not case:
+        first = seen.setdefault(case.key, case)
+        if first is not case:
             raise InputError(
                 f"{path} lists {case.title} twice, in rows {first.row} and {case.row}. Give each tumour its "
                 "own case_id, or tell the rows apart in a phase or reader column."
@@ -158,10 +169,10 @@ def _refuse_repeats(cases: Iterable[Case], path: StrPath) -> None:
 
 def _shared_outline_notes(cases: Iterable[Case]) -> list[str]:
     seen: dict[tuple[Path, Path, str | None], Case] = {}
-    pairs = [
-        f"{first.title} and {case.title}"
-        for case in cases
-        if not (case.problem or case.exclude_reason)
-        and (first := seen.setdefault((case.image, case.mask, case.segment), case)) is not case
-    ]
+    pairs = []
+    for case in cases:
+        if not (case.problem or case.exclude_reason):
+            first = seen.setdefault((case.image, case.mask, case.segment), case)
+            if first is not case:
+                pairs.append(f"{first.title} and {case.title}")
     return [f"These cases have the same image and mask, as if copied: {listed(pairs)}."] if pairs else []

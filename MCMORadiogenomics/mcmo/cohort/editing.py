@@ -8,9 +8,9 @@ from pathlib import Path
 import pandas as pd
 
 from mcmo.base import InputError, StrPath, check_output
-from mcmo.cohort.case_list import cases_in, list_columns, path_cell, read_cells
+from mcmo.cohort.case_list import cases_in, file_cells, list_columns, read_cells
 from mcmo.cohort.cases import Case
-from mcmo.cohort.columns import CASE_ID, EXCLUDE_REASON, IMAGE, MASK, PHASE, READER, SEGMENT, find_columns
+from mcmo.cohort.columns import CASE_ID, EXCLUDE_REASON, IMAGE, MASK, PHASE, READER, find_columns
 from mcmo.cohort.ids import read_id
 from mcmo.imaging import Region, write_case
 from mcmo.tables import clean, fold, write_csv
@@ -42,7 +42,8 @@ def add_case(
     and keeps its other cells. Its old files stay, as another list may name them.
     """
     image, mask = _free_names(Path(list_path).parent / _CASE_FOLDER, case_id)
-    case = Case(read_id(clean(case_id), "This case"), image, mask, "1", dict(columns or {}), row)
+    case_id = read_id(clean(case_id), "This case")
+    case = Case(case_id, image, mask, segment="1", columns=dict(columns or {}), row=row)
     frame = _with_case(list_path, case, replace)
     try:
         write_case(region, image, mask)
@@ -59,18 +60,15 @@ def append_case(list_path: StrPath, case: Case) -> None:
     write_csv(list_path, _with_case(list_path, case, replace=False))
 
 
-def set_columns(
-    list_path: StrPath, case_id: str, columns: Mapping[str, str], *, row: int | None = None
-) -> None:
-    """Change some cells of a case. `row` is its `Case.row`, and is needed if the id has several."""
-    frame = _read(list_path)
-    _change(frame, _row_of(cases_in(frame, list_path).cases, case_id, row, list_path), columns, list_path)
-    write_csv(list_path, frame)
-
-
 def exclude_case(list_path: StrPath, case_id: str, reason: str, *, row: int | None = None) -> None:
-    """Leave a case out of training, for a reason that the report counts. An empty one takes it back in."""
-    set_columns(list_path, case_id, {EXCLUDE_REASON: reason}, row=row)
+    """Leave a case out of training, for a reason that the report counts. An empty one takes it back in.
+
+    `row` is the case's `Case.row`, and is needed if its id has several.
+    """
+    frame = _read(list_path)
+    row = _row_of(cases_in(frame, list_path).cases, case_id, row, list_path)
+    _change(frame, row, {EXCLUDE_REASON: reason}, list_path)
+    write_csv(list_path, frame)
 
 
 def _read(list_path: StrPath) -> pd.DataFrame:
@@ -85,17 +83,16 @@ def _with_case(list_path: StrPath, case: Case, replace: bool) -> pd.DataFrame:
         raise InputError("Give the case an id.")
     frame = _read(list_path)
     cases, own = cases_in(frame, list_path).cases, list_columns(frame, list_path)
-    alike = [c for c in cases if fold(c.case_id) == fold(case.case_id)]
-    twin = next((c for c in alike if c.key[1:] == case.key[1:]), None)
+    alike = [other for other in cases if fold(other.case_id) == fold(case.case_id)]
+    twin = next((other for other in alike if other.key[1:] == case.key[1:]), None)
     if replace and alike:
         row = _row_of(cases, alike[0].case_id, case.row or (twin.row if twin else None), list_path)
     elif twin:
         raise InputError(f"{twin.title} is already in {list_path}. Choose another id, or replace that case.")
     else:
         row = int(max(frame.index, default=1)) + 1
-    files = {own[IMAGE]: path_cell(case.image, list_path), own[MASK]: path_cell(case.mask, list_path)}
-    cells = {own[CASE_ID]: case.case_id, **files, SEGMENT: case.segment or "", **case.columns}
-    _change(frame, row, cells, list_path)
+    cells = {CASE_ID: case.case_id, **file_cells(case, list_path), **case.columns}
+    _change(frame, row, {own.get(name, name): cell for name, cell in cells.items()}, list_path)
     return frame
 
 

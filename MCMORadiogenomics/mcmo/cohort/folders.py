@@ -18,38 +18,43 @@ _MASK_NAME = re.compile(r"seg|mask|label|(?<![a-z])roi|contour", re.IGNORECASE)
 _KITS_CASE = re.compile(r"case_\d{5}")
 _KITS_MASKS = ("segmentation.nii.gz", "aggregated_MAJ_seg.nii.gz")
 _KITS_TUMOUR = "2"
-_PAIRED_FOLDERS = {"images": "labels", "imagesTr": "labelsTr", "imagesTs": "labelsTs"}
+_PAIRED_FOLDERS = {
+    "images": ("labels", "masks", "segmentations"),
+    "imagesTr": ("labelstr",),
+    "imagesTs": ("labelsts",),
+}
 
 
 def cases_in_folder(
     root: Path, segment: str | None, keep_patient_ids: bool, progress: Progress | None
 ) -> Cohort:
-    if paired := _paired_folders(root, segment):
-        return paired
     folders = [folder for folder in _entries(root) if folder.is_dir()]
+    paired = _paired_folders(root, folders, segment)
+    if paired.cases:
+        return paired
     with_volumes = list(filter(_volumes, folders))
     if len(with_volumes) * 2 <= len(folders):
         tree = dicom_tree_cases(root, keep_patient_ids, progress)
         if tree.cases:
             return tree
     cohort = _case_folders(with_volumes, segment, keep_patient_ids)
-    if others := [folder.name for folder in folders if folder not in with_volumes]:
+    others = [folder.name for folder in folders if folder not in with_volumes]
+    if others:
         return replace(cohort, notes=(*cohort.notes, f"Left out, with no label map: {listed(others)}."))
     return cohort
 
 
-def _paired_folders(root: Path, segment: str | None) -> Cohort | None:
+def _paired_folders(root: Path, subfolders: list[Path], segment: str | None) -> Cohort:
     """A folder of images beside a folder of masks with the same names, as in nnU-Net."""
-    folders = {folder.name.lower(): folder for folder in _entries(root) if folder.is_dir()}
+    folders = {folder.name.lower(): folder for folder in subfolders}
     dataset = _nnunet_description(root / "dataset.json")
     label = _label_value(dataset.get("labels", {}), segment)
     channels = dataset.get("channel_names") or dataset.get("modality") or {}
     channel = next((key for key, name in channels.items() if name == "CT"), "0").zfill(4)
     cases, unlabelled = [], []
-    for image_folder, mask_folder in _PAIRED_FOLDERS.items():
+    for image_folder, mask_folders in _PAIRED_FOLDERS.items():
         images = _volumes(folders.get(image_folder.lower()))
-        mask_names = [mask_folder.lower(), *(["masks", "segmentations"] if image_folder == "images" else [])]
-        masks = _volumes(next((folders[name] for name in mask_names if name in folders), None))
+        masks = _volumes(next((folders[name] for name in mask_folders if name in folders), None))
         paired = set()
         for stem, mask in masks.items():
             case_id = re.sub(r"[-_. ](seg(mentation)?|mask|label)$", "", stem, flags=re.IGNORECASE)
@@ -60,8 +65,6 @@ def _paired_folders(root: Path, segment: str | None) -> Cohort | None:
             cases.append(Case(case_id, image, mask, label, columns, problem=problem))
             paired |= {case_id, *names, stem}
         unlabelled += [stem for stem in images if paired.isdisjoint((stem, re.sub(r"_\d{4}$", "", stem)))]
-    if not cases:
-        return None
     if len({case.case_id for case in cases}) < len(cases):
         raise InputError(f"{root} holds several masks for one case. Name each case's files in a cohort list.")
     notes = [f"By dataset.json, label {label} is the tumour."] if label else []
@@ -79,10 +82,12 @@ def _nnunet_description(path: Path) -> dict[str, dict[str, object]]:
 
 def _label_value(labels: dict[str, object], segment: str | None) -> str | None:
     """The value of the label named `segment`, or else of the one tumour. nnU-Net 1 and 2 swap the two."""
-    pairs = [(str(b), a) if a.isdigit() else (a, b) for a, b in labels.items()]
-    single = [(name, str(value).strip("[]")) for name, value in pairs if str(value).strip("[]").isdigit()]
-    wanted = (lambda name: name.casefold() == segment.casefold()) if segment else named_like_tumour
-    values = [value for name, value in single if wanted(name)]
+    values = []
+    for key, entry in labels.items():
+        name, value = (str(entry), key) if key.isdigit() else (key, str(entry).strip("[]"))
+        wanted = name.casefold() == segment.casefold() if segment else named_like_tumour(name)
+        if wanted and value.isdigit():
+            values.append(value)
     return values[0] if len(values) == 1 else None
 
 

@@ -4,11 +4,9 @@ import hashlib
 import os
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
 from mcmo.cohort.cases import Case
-from mcmo.imaging import naming, parsing
 from mcmo.tables import column_key, is_missing, squash
 
 _IDENTIFYING = re.compile(
@@ -30,7 +28,6 @@ _PATH = re.compile(
 )
 _PATH_WORDS = frozenset({"path", "filepath", "file", "filename", "folder", "directory", "dir"})
 _PERSON = re.compile(r"[^\W\d_]{2,}(?:[ ,^'-]+[^\W\d_]{2,})*[ ,^]+[^\W\d_]{2,}")
-_NOBODY = re.compile(r"(anon(ymous|ymi[sz]ed)?|deidentified|unknown|none|removed)*")
 
 
 def identifies_patients(column: str) -> bool:
@@ -73,35 +70,3 @@ def without_folders(note: str, files: Iterable[str]) -> str:
 def pseudonym(uid: str, length: int = 8) -> str:
     """Made from a DICOM UID, which unlike a record number is too long to find by trying every one."""
     return hashlib.sha256(uid.encode()).hexdigest()[:length]
-
-
-@dataclass(frozen=True)
-class DicomPatient:
-    patient_id: str
-    name: str
-    study_uid: str
-    instance_uid: str
-    deidentified: bool
-    """The header says so, or holds no birth date and no name besides the id or a word like "anonymous"."""
-
-    @classmethod
-    def of(cls, file: Path) -> "DicomPatient":
-        from pydicom import dcmread  # slow to import
-
-        with naming(str(file)), parsing("DICOM"):
-            header = dcmread(file, stop_before_pixels=True, force=True)
-            patient_id, name = (str(header.get(tag) or "").strip() for tag in ("PatientID", "PatientName"))
-        nameless = _NOBODY.fullmatch(squash(name).replace(squash(patient_id), ""))
-        declared = header.get("PatientIdentityRemoved") == "YES"
-        deidentified = declared or bool(nameless and not header.get("PatientBirthDate"))
-        uids = [str(header.get(tag, "")) for tag in ("StudyInstanceUID", "SOPInstanceUID")]
-        return cls(patient_id, name, uids[0], uids[1], deidentified)
-
-    @property
-    def key(self) -> str:
-        """What tells patients apart. Some tools give all of them one id, such as "anonymous"."""
-        return self.study_uid if _NOBODY.fullmatch(squash(self.patient_id)) else self.patient_id
-
-    def is_named_in(self, text: str) -> bool:
-        parts = [part for part in column_key(self.name).split("_") if len(part) > 1]
-        return any(part and part in squash(text) for part in [*parts, squash(self.patient_id)])

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mcmo.base import InputError, Progress, StrPath
-from mcmo.cohort.case_list import LIST_NAME, read_case_list
+from mcmo.cohort.case_list import LIST_NAME, cases_in, read_cells
 from mcmo.cohort.cases import Cohort
 
 
@@ -31,7 +31,7 @@ def find_cases(
 
             cohort = cases_in_folder(path, segment, keep_patient_ids, progress)
         else:
-            cohort = read_case_list(path)
+            cohort = cases_in(read_cells(path), path)
     except OSError as error:
         raise InputError(f"Cannot read {error.filename or path}: {error.strerror}.") from error
     if not cohort.cases:
@@ -39,7 +39,8 @@ def find_cases(
             f"No cases were found in {path}. Give a list with the columns case_id, image and mask; or a "
             "folder with imagesTr and labelsTr, a folder per case, or DICOM with its SEG or RTSTRUCT."
         )
-    return replace(cohort, cases=tuple(replace(c, segment=c.segment or segment) for c in cohort.cases))
+    cases = tuple(replace(case, segment=case.segment or segment) for case in cohort.cases)
+    return replace(cohort, cases=cases)
 
 
 def list_in(source: StrPath) -> Path:

@@ -81,7 +81,8 @@ def _outcomes(
 def _while_quick(attempt: Callable[[AnyCase], Result], cases: Sequence[AnyCase]) -> Iterator[Result]:
     """Work in this process for as long as the rest seems too little to share out."""
     seconds: list[float] = []
-    for left, case in zip(range(len(cases), 0, -1), cases, strict=True):
+    for case in cases:
+        left = len(cases) - len(seconds)
         # The first case also pays for imports, so it says little unless it was very slow.
         timed = seconds[1:] or [first for first in seconds if first > _WORTH_WORKERS_SECONDS]
         if left > 1 and timed and left * sum(timed) / len(timed) > _WORTH_WORKERS_SECONDS:

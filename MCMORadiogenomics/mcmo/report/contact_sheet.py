@@ -7,14 +7,12 @@ import numpy as np
 
 from mcmo.base import Floats, StrPath
 from mcmo.cohort import (
-    AS_DRAWN,
     DICE,
     MEASURED_SEGMENT,
     NOTES,
     SYNTHETIC,
     Case,
     Extraction,
-    Failure,
     Measurement,
     Preview,
     without_paths,
@@ -31,10 +29,10 @@ _LOW_DICE = 0.7
 _POINTS_SAMPLED = 50_000
 # What each figure is called when it is low and when it is high, and a spread that is never remarkable.
 _COMPARED = {
-    "log_volume": ("Much smaller than the others", "Much larger than the others", 0.25),
-    "mean_hu": ("Much darker than the others", "Much brighter than the others", 8.0),
-    "spread_hu": ("Much more uniform than the others", "Much more mixed than the others", 5.0),
-    "elongation": ("Much rounder than the others", "Much more elongated than the others", 0.12),
+    "log_volume": ("smaller", "larger", 0.25),
+    "mean_hu": ("darker", "brighter", 8.0),
+    "spread_hu": ("more uniform", "more mixed", 5.0),
+    "elongation": ("rounder", "more elongated", 0.12),
 }
 
 
@@ -75,19 +73,15 @@ PREVIEW = Preview(_preview, CONTEXT_MM)
 
 
 def write_contact_sheet(extraction: Extraction, path: StrPath) -> None:
-    cards = contact_cards(extraction.measurements)
+    cards = contact_cards(extraction.measured)
     write_page(
         path,
         "contact_sheet.html",
         flagged=[card for card in cards if card.flags],
         others=[card for card in cards if not card.flags],
-        failed=[
-            (case.title, without_paths(outcome.reason, case))
-            for case, outcome in extraction.outcomes
-            if isinstance(outcome, Failure)
-        ],
+        failed=[(case.title, without_paths(failure.reason, case)) for case, failure in extraction.failed],
         excluded=[(case.title, case.exclude_reason) for case in extraction.excluded],
-        synthetic=any(case.columns.get(SYNTHETIC) for case, _ in extraction.outcomes),
+        synthetic=any(case.columns.get(SYNTHETIC) for case, _ in extraction.measured),
     )
 
 
@@ -102,17 +96,14 @@ def contact_cards(measurements: list[tuple[Case, Measurement]]) -> list[Card]:
 
     cards = []
     for (case, measurement), shown, own in zip(measurements, previews, deviations, strict=True):
-        cells = measurement.rows[AS_DRAWN]
+        cells = measurement.cells
         segment, dice = cells.get(MEASURED_SEGMENT, ""), float(cells[DICE]) if cells.get(DICE) else None
         flags = _plain_faults(segment, shown["mean_hu"], dice)
-        flags += [
-            words[int(z > 0)]
-            for z, (*words, _) in zip(own, _COMPARED.values(), strict=True)
-            if abs(z) > _OUTLYING
-        ]
-        cards.append(
-            Card(case.title, shown, segment, dice, cells.get(NOTES, ""), flags, float(abs(own).max()))
-        )
+        for deviation, (low, high, _) in zip(own, _COMPARED.values(), strict=True):
+            if abs(deviation) > _OUTLYING:
+                flags.append(f"Much {high if deviation > 0 else low} than the others")
+        notes = cells.get(NOTES, "")
+        cards.append(Card(case.title, shown, segment, dice, notes, flags, distance=float(abs(own).max())))
     return sorted(cards, key=lambda card: (not card.flags, -card.distance, card.title))
 
 

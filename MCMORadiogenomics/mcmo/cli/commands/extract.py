@@ -74,7 +74,8 @@ def run(arguments: Namespace) -> int:
         return _run_cohort(arguments)
     if arguments.cohort or not arguments.mask:
         raise InputError("Give either IMAGE and MASK, or --cohort LIST_OR_FOLDER with -o features.csv.")
-    if misplaced := [name for name in _COHORT_OPTIONS if getattr(arguments, name)]:
+    misplaced = [name for name in _COHORT_OPTIONS if getattr(arguments, name)]
+    if misplaced:
         raise InputError(
             f"--{misplaced[0].replace('_', '-')} goes with --cohort. One case's features are printed; "
             "add --json for a form that programs read."
@@ -105,10 +106,12 @@ def _run_cohort(arguments: Namespace) -> int:
         write_case_list(arguments.save_list, cohort.cases)
     if not arguments.output:
         print_notes(cohort.notes)
-        found = {"cohort_list": arguments.save_list, "cases": len(cohort.cases), "notes": cohort.notes}
-        print_json(found) if arguments.json else print(
-            f"Wrote {arguments.save_list}: {found['cases']} cases."
-        )
+        if arguments.json:
+            print_json(
+                {"cohort_list": arguments.save_list, "cases": len(cohort.cases), "notes": cohort.notes}
+            )
+        else:
+            print(f"Wrote {arguments.save_list}: {len(cohort.cases)} cases.")
         return 0
 
     if arguments.report:
@@ -150,8 +153,8 @@ def _print_extraction(extraction: "Extraction", arguments: Namespace) -> None:
     print_notes(extraction.notes)
     print_failures(extraction.failures)
     counts = {
-        "cases": len(extraction.outcomes),
-        "measured": len(extraction.measurements),
+        "cases": len(extraction.measured) + len(extraction.failed) + len(extraction.excluded),
+        "measured": len(extraction.measured),
         "reused": extraction.reused,
         "excluded": len(extraction.excluded),
     }

@@ -37,6 +37,10 @@ class Measurement:
     """The cells for the contour `AS_DRAWN`, and for each small change of it."""
     preview: dict[str, Any] | None = None
 
+    @property
+    def cells(self) -> Cells:
+        return self.rows[AS_DRAWN]
+
 
 @dataclass(frozen=True)
 class Task(Case):
@@ -104,10 +108,9 @@ def _scan_files(case: Case) -> Iterator[Path]:
 
 
 def _own_files(path: Path) -> Iterator[Path]:
+    near: Iterable[Path] = [path]
     if path.is_dir():
-        near: Iterable[Path] = path.rglob("*")
+        near = path.rglob("*")
     elif path.suffix.lower() in _DETACHED_HEADERS:
         near = path.parent.glob(f"{glob.escape(path.stem)}.*")
-    else:
-        near = [path]
     yield from (file for file in near if file.is_file() and file.suffix not in _OUTPUTS)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mcmo.base import InputError, decode, drafts_of, encode
 from mcmo.cohort.cases import Key
-from mcmo.cohort.measuring import Measurement, digest
+from mcmo.cohort.extraction.measuring import Measurement, digest
 
 
 class Journal:

@@ -1,0 +1,1 @@
+from .run import extract_cohort as extract_cohort
