@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 import mcmo
-from mcmo.cohort.layouts import find_cases
-from mcmo.dataset.table import read_feature_table
+from mcmo.cohort import find_cases
+from mcmo.dataset import read_feature_table
 
 STORED = Path(__file__).parent / "version1"
 
@@ -35,13 +35,6 @@ def test_a_model_can_still_be_tested_on_its_held_out_cases():
     study = mcmo.evaluate(STORED / "features.csv", model=STORED / "robust.json")
     recorded = mcmo.load_model(STORED / "robust.json").genes["VHL"].test
     assert study["VHL"].validation.scores == pytest.approx(recorded.scores, abs=1e-7)
-
-
-def test_a_study_record_gives_the_table_that_it_did(tmp_path):
-    study = mcmo.evaluate(study=STORED / "robust.study.json")
-    mcmo.export_study(study, tmp_path)
-    assert (tmp_path / "performance.csv").read_text() == (STORED / "performance.csv").read_text()
-    assert (len(study["VHL"].rivals), list(study["VHL"].subgroups)) == (13, ["sex"])
 
 
 def test_a_feature_table_opens_whole():

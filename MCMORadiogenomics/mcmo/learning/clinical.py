@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mcmo.base import Bools, Floats
+from mcmo.base import Bools, Floats, Stored
 from mcmo.learning.calibration import sigmoid
 from mcmo.learning.cases import Columns
 
 
 @dataclass(frozen=True)
-class Encoding:
+class Encoding(Stored):
     """One variable as centred numbers. A missing or unseen value becomes the training average, zero."""
 
     name: str
@@ -28,7 +28,7 @@ class Encoding:
 
 
 @dataclass(frozen=True)
-class ClinicalModel:
+class ClinicalModel(Stored):
     """Logistic regression on the variables and, unless its slope is zero, the image score."""
 
     encodings: tuple[Encoding, ...]

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from mcmo.base import Bools, Floats, InputError, Ints
+from mcmo.base import Bools, Floats, InputError, Ints, Stored
 from mcmo.learning.calibration import evidence, sigmoid
 from mcmo.learning.classifiers.batch import batches
 from mcmo.learning.classifiers.registry import StoredDecider
@@ -17,7 +17,7 @@ from mcmo.learning.steps.scaling import Step, apply_steps
 
 
 @dataclass(frozen=True)
-class Member:
+class Member(Stored):
     """One classifier, fitted on each of its feature masks, and its calibration."""
 
     model: StoredDecider
@@ -30,7 +30,7 @@ class Member:
 
 
 @dataclass(frozen=True)
-class Ensemble:
+class Ensemble(Stored):
     """The classifiers, and the solutions that fuse them."""
 
     classifiers: tuple[str, ...]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcmo.base import Bools, Floats, Ints, finite_or_nan, varying
+from mcmo.base import Bools, Floats, Ints, Stored, finite_or_nan, varying
 
 MOST_FEATURES = 100
 _SHRINKAGE = 0.2
@@ -14,7 +14,7 @@ _USUAL_SHARE = 0.96
 
 
 @dataclass(frozen=True)
-class MeanRange:
+class MeanRange(Stored):
     """The mean attenuations that all but 4% of training tumours stay within."""
 
     feature: int
@@ -26,7 +26,7 @@ class MeanRange:
 
 
 @dataclass(frozen=True)
-class Novelty:
+class Novelty(Stored):
     features: Ints
     centres: Floats
     whitening: Floats

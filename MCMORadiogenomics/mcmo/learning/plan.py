@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
+from mcmo.base import Stored
 from mcmo.learning.recipe import Recipe
 
 
 @dataclass(frozen=True)
-class Plan:
+class Plan(Stored):
     recipe: Recipe
     seed: int = 0
     clinical: tuple[str, ...] = ()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mcmo.base import Floats
+from mcmo.base import Floats, Stored
 from mcmo.learning.cases import Columns
 from mcmo.learning.clinical import ClinicalModel
 from mcmo.learning.ensemble import Ensemble
@@ -12,7 +12,7 @@ from mcmo.learning.steps.preparation import Preparation
 
 
 @dataclass(frozen=True)
-class Combination:
+class Combination(Stored):
     """Clinical variables joined with the image score."""
 
     model: ClinicalModel
@@ -21,7 +21,7 @@ class Combination:
 
 
 @dataclass(frozen=True)
-class Predictor:
+class Predictor(Stored):
     preparation: Preparation
     ensemble: Ensemble
     combination: Combination | None

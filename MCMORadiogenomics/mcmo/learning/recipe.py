@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Any, Literal
 
-from mcmo.base import InputError
+from mcmo.base import InputError, Stored
 from mcmo.learning.fusion import FUSIONS, Fusion
 
 Optimizer = Literal["smo", "imia"]
@@ -17,7 +17,7 @@ MAX_GENERATIONS = 10_000
 
 
 @dataclass(frozen=True)
-class ClassifierSettings:
+class ClassifierSettings(Stored):
     """The classifiers' fixed settings. The defaults are the `paper` preset's."""
 
     svm_log2_cost: tuple[int, int] = (-9, 10)
@@ -37,7 +37,7 @@ class ClassifierSettings:
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Recipe(Stored):
     """How to fit. The defaults are the `paper` preset's."""
 
     preset: str = "paper"

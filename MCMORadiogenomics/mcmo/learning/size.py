@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcmo.base import Bools, Floats, finite_or_nan
+from mcmo.base import Bools, Floats, Stored, finite_or_nan
 from mcmo.learning.cases import Columns
 from mcmo.learning.clinical import ClinicalModel, fit_clinical
 
@@ -13,7 +13,7 @@ _VOLUME_NAMES = ("geometry_volume", "original_shape_voxelvolume", "original_shap
 
 
 @dataclass(frozen=True)
-class SizeModel:
+class SizeModel(Stored):
     model: ClinicalModel
 
     def score(self, sizes: Floats) -> Floats:

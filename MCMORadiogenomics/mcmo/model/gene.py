@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mcmo.base import Floats
+from mcmo.base import Floats, Stored
 from mcmo.learning import Columns, Ensemble, Predictor
 from mcmo.validation import FoldOutcome, Folds, Validation, assess
 
@@ -13,7 +13,7 @@ SCORE_DECIMALS = 8
 
 
 @dataclass(frozen=True)
-class GeneModel:
+class GeneModel(Stored):
     predictor: Predictor
     validation: Validation
     confounders: tuple[str, ...] = ()

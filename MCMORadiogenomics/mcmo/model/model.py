@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mcmo.base import DocumentFormat, InputError, Progress, StrPath, checksum, encode
+from mcmo.base import DocumentFormat, InputError, Progress, Stored, StrPath, checksum, encode
 from mcmo.features import FeatureSettings
 from mcmo.model.gene import GeneModel
 from mcmo.model.migrations import to_version_2
@@ -28,7 +28,7 @@ DEMONSTRATION = (
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Model:
+class Model(Stored):
     """Made by `mcmo.train` or `mcmo.load_model`. It holds no case id, so that it can be shared."""
 
     name: str

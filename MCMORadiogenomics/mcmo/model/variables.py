@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcmo.base import InputError
+from mcmo.base import InputError, Stored
 from mcmo.learning import Columns
 from mcmo.tables import column_key, fold, is_missing
 
@@ -16,7 +16,7 @@ _DECIMAL_COMMA = re.compile(r"[+-]?\d+,(\d{1,2}|\d{4,})")
 
 
 @dataclass(frozen=True)
-class Variable:
+class Variable(Stored):
     """Something that a model asks for at prediction."""
 
     name: str

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mcmo.base import Bools, Floats
+from mcmo.base import Bools, Floats, Stored
 from mcmo.learning import ParetoSet
 from mcmo.validation.calibration import Calibration, cross_calibrated, fit_calibration
 from mcmo.validation.curves import Roc, roc_curve
@@ -20,7 +20,7 @@ CHANCE = 0.5
 
 
 @dataclass(frozen=True)
-class FoldOutcome:
+class FoldOutcome(Stored):
     pareto: ParetoSet
     solution_scores: Floats
     """The held-out cases by the solutions of this fold's Pareto set."""
@@ -32,7 +32,7 @@ class FoldOutcome:
 
 
 @dataclass(frozen=True)
-class Validation:
+class Validation(Stored):
     folds: Folds
     outcomes: tuple[FoldOutcome, ...]
     thresholds: tuple[float, float]

@@ -6,12 +6,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from mcmo.base import Bools, Floats
+from mcmo.base import Bools, Floats, Stored
 from mcmo.learning.classifiers.batch import Learner
 
 
 @dataclass(frozen=True)
-class Gaussians:
+class Gaussians(Stored):
     """Means and variances are (mutant, wild type) x sets x features. Decisions are log odds."""
 
     kind: ClassVar[str] = "gaussians"

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from mcmo.base import Bools, Floats
+from mcmo.base import Bools, Floats, Stored
 from mcmo.learning.classifiers.batch import Learner, batches, feature_lists
 
 TOLERANCE = 1e-3
@@ -15,7 +15,7 @@ STEPS_PER_CHECK = 5
 
 
 @dataclass(frozen=True)
-class Linear:
+class Linear(Stored):
     """Decisions are log odds."""
 
     kind: ClassVar[str] = "linear"

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from mcmo.base import Bools, Floats, Ints
+from mcmo.base import Bools, Floats, Ints, Stored
 from mcmo.learning.classifiers.batch import Learner, squared_distances, tiles
 
 DEFAULT_NEIGHBOURS = 5
@@ -13,7 +13,7 @@ TIE = 1e-9
 
 
 @dataclass(frozen=True)
-class Neighbourhoods:
+class Neighbourhoods(Stored):
     """Decisions are the mutants' share of the neighbours' vote less the wild types'."""
 
     kind: ClassVar[str] = "neighbours"

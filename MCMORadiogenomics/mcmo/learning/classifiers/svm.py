@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from mcmo.base import Bools, Floats, Ints
+from mcmo.base import Bools, Floats, Ints, Stored
 from mcmo.learning.classifiers.batch import Learner, batches, squared_distances, tiles
 
 MAX_STEPS_PER_CASE = 200
@@ -16,7 +16,7 @@ NO_ROOM = 1e-10
 
 
 @dataclass(frozen=True)
-class Machines:
+class Machines(Stored):
     """Decisions are signed distances, 1 at the margin."""
 
     kind: ClassVar[str] = "svm"

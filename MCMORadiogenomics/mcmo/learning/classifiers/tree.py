@@ -5,7 +5,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from mcmo.base import Bools, Floats, Ints
+from mcmo.base import Bools, Floats, Ints, Stored
 from mcmo.learning.classifiers.batch import Learner, batches
 from mcmo.learning.recipe import ClassifierSettings
 
@@ -13,7 +13,7 @@ UNKNOWN = -1
 
 
 @dataclass(frozen=True)
-class Trees:
+class Trees(Stored):
     """Complete binary trees, stored level by level. A node that does not split has two equal subtrees.
 
     Decisions are the mutants' share of the leaf's weight less the wild types'.

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcmo.base import Bools, Floats, Ints
+from mcmo.base import Bools, Floats, Ints, Stored
 
 NEAREST = 5
 """How many solutions an averaging model uses where none passes."""
 
 
 @dataclass(frozen=True)
-class ParetoSet:
+class ParetoSet(Stored):
     """Each solution's two objectives and AUC, from cross-validation within the training cases.
 
     The search's Pareto front comes first. It is narrow, as calibrated classifiers all balance the two errors.

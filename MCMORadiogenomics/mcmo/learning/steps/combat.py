@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcmo.base import Floats, finite_or_nan, varying
+from mcmo.base import Floats, Stored, finite_or_nan, varying
 
 FEWEST_CASES = 5
 """A batch with fewer training cases would lose those patients' own differences, so it is left as it is."""
 
 
 @dataclass(frozen=True)
-class ComBat:
+class ComBat(Stored):
     batches: tuple[str, ...]
     gains: Floats
     """Batches by features."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcmo.base import Bools, Floats, InputError, option
+from mcmo.base import Bools, Floats, InputError, Stored, option
 from mcmo.learning.cases import Cases, Columns
 from mcmo.learning.plan import Plan
 from mcmo.learning.steps.agreement import icc, paired_readings
@@ -14,7 +14,7 @@ _FEWEST_REREAD = 5
 
 
 @dataclass(frozen=True)
-class Preparation:
+class Preparation(Stored):
     kept: Bools
     """The features that agreed well enough between readings."""
     batch_column: str | None = None

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from mcmo.base import Floats, Ints
+from mcmo.base import Floats, Ints, Stored
 
 LARGEST = 1e100
 """Values are held within this, so that their squares stay finite."""
@@ -14,7 +14,7 @@ KNOTS = 33
 
 
 @dataclass(frozen=True)
-class Select:
+class Select(Stored):
     kind: ClassVar[str] = "select"
     columns: Ints
 
@@ -23,7 +23,7 @@ class Select:
 
 
 @dataclass(frozen=True)
-class Impute:
+class Impute(Stored):
     """Empty and infinite values become the training median."""
 
     kind: ClassVar[str] = "impute"
@@ -42,7 +42,7 @@ class Impute:
 
 
 @dataclass(frozen=True)
-class ZScore:
+class ZScore(Stored):
     kind: ClassVar[str] = "z-score"
     means: Floats
     deviations: Floats
@@ -57,7 +57,7 @@ class ZScore:
 
 
 @dataclass(frozen=True)
-class Ranks:
+class Ranks(Stored):
     """Each feature's rank among the training cases, scaled to a mean of 0 and a variance near 1."""
 
     kind: ClassVar[str] = "rank"
