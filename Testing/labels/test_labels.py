@@ -1,9 +1,9 @@
 import pandas as pd
 import pytest
 
-from mcmo.base.errors import InputError
-from mcmo.labels.label_words import read_label
-from mcmo.labels.labels import read_labels
+from mcmo.base import InputError
+from mcmo.cohort import read_label
+from mcmo.labels import read_labels
 from support.tables import MAF_HEADER, plain, write, write_maf, write_workbook
 
 CHANGES_THE_PROTEIN = [

@@ -1,25 +1,14 @@
 """Lists of variants, one to a row: a MAF, or cBioPortal's data_mutations.txt and table of mutations."""
 
-import csv
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+import pandas as pd
+
 from mcmo.base import InputError, Progress, listed
-from mcmo.cohort import id_columns, is_normal_sample, read_id
-from mcmo.tables import (
-    MAX_ROWS,
-    WHOLE,
-    Sheet,
-    Source,
-    clean,
-    column_key,
-    open_grids,
-    read_sheet,
-    squash,
-    too_large,
-)
+from mcmo.cohort import id_columns, is_normal_sample, join_key, read_id
+from mcmo.tables import MAX_ROWS, Sheet, clean, column_key, squash, too_large
 
 _GENE = ("hugosymbol", "gene", "genesymbol")
 _CLASS = ("variantclassification", "mutationtype")
@@ -38,17 +27,16 @@ _NOT_COUNTED = frozenset(
     }
 )
 _SEQUENCED_TITLE = "#sequenced_samples:"
-_CASE_LIST = "case_list_ids:"
+_MOST_NAMES = 2 * MAX_ROWS
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Variants:
     name: str
-    samples: frozenset[str]
-    """Every tumour sample that is known to be sequenced."""
-    mutants: dict[str, frozenset[str]]
-    """For each wanted gene that the file names, the samples with a variant that changes the protein."""
+    mutant: pd.DataFrame
+    """A row for each patient known to be sequenced, and a column for each wanted gene that the file names."""
     genes: frozenset[str]
+    """Every gene that the file names."""
 
 
 def lists_variants(sheet: Sheet) -> bool:
@@ -56,54 +44,53 @@ def lists_variants(sheet: Sheet) -> bool:
 
 
 def read_variants(sheet: Sheet, genes: Sequence[str], progress: Progress | None = None) -> Variants:
-    """Reads row by row, so memory grows with the samples and not with the variants."""
-    at = sheet.positions(id_columns(sheet.header, names)[0] for names in (_GENE, _CLASS, _SAMPLE))
-    gene_at, class_at, sample_at = at
-    wanted = set(map(column_key, genes))
-    is_wanted: dict[str, bool] = {}
-    first_rows: dict[str, int] = {}
-    changed: dict[str, set[str]] = {}
-    for number, cells in sheet.rows(progress, needed=max(at) + 1, leading=max(at) + 1):
-        gene, sample = cells[gene_at], cells[sample_at]
-        if gene not in is_wanted or sample not in first_rows:
-            is_wanted[gene] = column_key(gene) in wanted
-            first_rows.setdefault(sample, number)
-            if max(len(is_wanted), len(first_rows)) > 2 * MAX_ROWS:
-                raise too_large(sheet.name, f"{2 * MAX_ROWS:,} samples or genes")
-        if is_wanted[gene]:
-            samples = changed.setdefault(column_key(gene), set())
-            if _counts(f"{sheet.name}, row {number}", clean(cells[class_at]), clean(sample)):
-                samples.add(sample)
+    """Reads a part at a time, so memory grows with the samples and not with the variants."""
+    columns = [id_columns(sheet.header, names)[0] for names in (_GENE, _CLASS, _SAMPLE)]
+    wanted = {column_key(gene): gene for gene in genes}
+    symbols: dict[str, str | None] = {}
+    ids: dict[str, str] = {}
+    mutants: dict[str, set[str]] = {}
+    for chunk in _chunks(sheet, columns, progress):
+        variants = chunk.set_axis(["gene", "class", "sample"], axis=1)
+        for symbol in set(variants["gene"].unique()).difference(symbols):
+            symbols[symbol] = wanted.get(column_key(symbol))
+        for row, sample in variants["sample"].drop_duplicates().items():
+            ids[sample] = read_id(clean(sample), f"{sheet.name}, row {row}")
+        if max(len(symbols), len(ids)) > _MOST_NAMES:
+            raise too_large(sheet.name, f"{_MOST_NAMES:,} samples or genes")
+        ours = variants[variants["gene"].map(symbols.get).notna()]
+        for row, symbol, kind, sample in ours.drop_duplicates().itertuples():
+            samples = mutants.setdefault(str(symbols[symbol]), set())
+            if _counts(f"{sheet.name}, row {row}", clean(kind), ids[sample]):
+                samples.add(ids[sample])
 
-    ids = {text: read_id(clean(text), f"{sheet.name}, row {row}") for text, row in first_rows.items()}
-    titles = (" ".join(cells) for _, cells in sheet.titles)
-    declared = [name for title in titles for name in _names_after(_SEQUENCED_TITLE, title)]
-    tumours = frozenset(name for name in (*ids.values(), *declared) if name and not is_normal_sample(name))
-    mutants = {
-        gene: tumours.intersection(ids[sample] for sample in changed[column_key(gene)])
-        for gene in genes
-        if column_key(gene) in changed
-    }
-    return Variants(sheet.name, tumours, mutants, frozenset(is_wanted))
+    titles = [" ".join(cells) for _, cells in sheet.titles]
+    samples = {*ids.values(), *names_after(_SEQUENCED_TITLE, titles)}
+    tumours = pd.Index([name for name in samples if name and not is_normal_sample(name)], dtype=object)
+    mutant = pd.DataFrame({gene: tumours.isin(mutants[gene]) for gene in sorted(mutants)}, index=tumours)
+    return Variants(sheet.name, mutant.groupby(join_key).any(), frozenset(symbols))
 
 
-def read_sequenced(source: Source) -> list[str]:
-    """The samples in cBioPortal's cases_sequenced.txt, in a plain list, or in a table's id column."""
-    with open_grids(source) as grids:
-        lines = (" ".join(cells) for _, cells in islice(grids[0].rows(None, WHOLE), 20)) if grids else ()
-        with suppress(csv.Error):
-            if names := [name for line in lines for name in _names_after(_CASE_LIST, line)]:
-                return names
-    table = read_sheet(source)
-    if named := id_columns(list(table)):
-        return list(table[named[0]])
-    if len(table.columns) == 1 or table.empty:  # no header: the first line holds ids too
-        return [*table.columns, *table.to_numpy().ravel()]
-    raise InputError(f"{source} is not a list of samples. Give one id on each line, or a case_id column.")
+def pool_single_patients(lists: list[Variants]) -> list[Variants]:
+    """The GDC gives one file per patient, and such a file names a gene only if it is mutated."""
+    single = [variants for variants in lists if len(variants.mutant) == 1]
+    if len(single) < 2:
+        return lists
+    mutant = pd.concat(variants.mutant for variants in single).eq(True).groupby(level=0).any()
+    genes = frozenset().union(*(variants.genes for variants in single))
+    pooled = Variants(f"The set of {len(single)} single-patient files", mutant, genes)
+    return [pooled, *(variants for variants in lists if variants not in single)]
 
 
-def _names_after(prefix: str, line: str) -> list[str]:
-    return line.removeprefix(prefix).split() if line.startswith(prefix) else []
+def names_after(prefix: str, lines: Sequence[str]) -> list[str]:
+    return " ".join(line.removeprefix(prefix) for line in lines if line.startswith(prefix)).split()
+
+
+def _chunks(sheet: Sheet, columns: list[str], progress: Progress | None) -> Iterator[pd.DataFrame]:
+    at = sheet.positions(columns)
+    rows = sheet.rows(progress, needed=max(at) + 1, leading=max(at) + 1)
+    while part := {number: [cells[i] for i in at] for number, cells in islice(rows, 50_000)}:
+        yield pd.DataFrame(part.values(), index=list(part), columns=columns, dtype=object)
 
 
 def _counts(where: str, classification: str, sample: str) -> bool:

@@ -2,12 +2,9 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-import numpy as np
-import pandas as pd
-
-from mcmo.base import Floats, InputError, listed
+from mcmo.base import InputError, listed
 from mcmo.tables import column_key, fold, is_missing
 
 _MUTANT = frozenset(
@@ -23,7 +20,7 @@ _WILD_TYPE = frozenset(
         *("not detected", "absent", "falsch", "faux", "falso"),
     }
 )
-_ZERO_OR_ONE = re.compile(r"([01])(?:[.,]0+)?(?:e[+-]?0+)?")
+_ZERO_OR_ONE = re.compile(r"[01](?:[.,]0+)?(?:e[+-]?0+)?")
 _RESIDUE = r"(?:[A-Z]|Ala|Arg|Asn|Asp|Cys|Gln|Glu|Gly|His|Ile|Leu|Lys|Met|Phe|Pro|Ser|Thr|Trp|Tyr|Val|Ter|\*)"
 _CHANGE = re.compile(
     rf"(?:p\.)?(?:{_RESIDUE}\d+(?:{_RESIDUE}|\?|=)|{_RESIDUE}{{2,5}}\d+{_RESIDUE}{{2,5}}"
@@ -39,9 +36,10 @@ def label_column(gene: str, names: Sequence[str]) -> str | None:
     if gene in names and f"{gene}: MUT" not in names:
         return gene
     for suffix in _SUFFIXES:
-        if found := [name for name in names if column_key(name) == column_key(gene) + suffix]:
-            if len(found) > 1:
-                raise InputError(f"The columns {listed(found)} both name {gene}. Keep one of them.")
+        found = [name for name in names if column_key(name) == column_key(gene) + suffix]
+        if len(found) > 1:
+            raise InputError(f"The columns {listed(found)} both name {gene}. Keep one of them.")
+        if found:
             return found[0]
     return None
 
@@ -53,8 +51,8 @@ def read_label(text: str) -> float | None:
         return 1.0
     if word in _WILD_TYPE:
         return 0.0
-    if number := _ZERO_OR_ONE.fullmatch(fold(text)):
-        return float(number[1])
+    if _ZERO_OR_ONE.fullmatch(fold(text)):
+        return float(word[0])
     if is_missing(text):
         return math.nan
     changes = re.findall(r"[^\s,;]+", _REMARK.sub("", text))
@@ -63,15 +61,6 @@ def read_label(text: str) -> float | None:
     return None
 
 
-def read_label_column(source: str, cells: "pd.Series[str]") -> Floats:
-    """A column's labels. The cells are indexed by row number, which a refusal names."""
-    meanings = {text: read_label(text) for text in set(cells)}
-    if "+" in meanings:
-        meanings["-"] = 0.0  # alone, a dash may as well mean "not tested"
-    for row, text in cells.items():
-        if meanings[text] is None:
-            raise InputError(
-                f"{source}, row {row}, column {cells.name}: {listed([repr(text)])} is not a label. "
-                "Write 1 for mutant and 0 for wild type, and leave the cell empty if it is unknown."
-            )
-    return np.array([meanings[text] for text in cells], dtype=float)
+def holds_labels(cells: Iterable[str]) -> bool:
+    """Whether every cell is a label, a protein change or missing."""
+    return all(read_label(text) is not None for text in set(cells) - {"-"})
