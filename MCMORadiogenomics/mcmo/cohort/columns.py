@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from mcmo.tables import column_key, squash
+from mcmo import tables
+from mcmo.base import Progress
+from mcmo.tables import find_columns as find_columns
+from mcmo.tables import loose_name
 
 CASE_ID = "case_id"
 IMAGE = "image"
@@ -21,11 +24,13 @@ MEASURED_SEGMENT = "mcmo_segment"
 DICE = "mcmo_dice"
 SYNTHETIC = "mcmo_synthetic"
 CHECKSUM = "mcmo_checksum"
-RESERVED = (*LIST_COLUMNS, NOTES, SETTINGS, MEASURED_SEGMENT, DICE, SYNTHETIC, CHECKSUM)
+SCAN = "mcmo_scan"
+OUTLINE_FROM = "mcmo_outline_from"
+RESERVED = (*LIST_COLUMNS, NOTES, SETTINGS, MEASURED_SEGMENT, DICE, SYNTHETIC, CHECKSUM, SCAN, OUTLINE_FROM)
 
 DEFAULT_GENES = ("VHL", "PBRM1", "BAP1")
 LABEL = "label"
-# Other names for an id, as `squash` spells them, the likeliest first.
+# Other names for an id, as `loose_name` spells them, the likeliest first.
 CASE_NAMES = (
     "caseid",
     "case",
@@ -58,24 +63,18 @@ _RESERVED_BY_SPELLING = {name.replace("_", ""): name for name in RESERVED}
 
 def standard_name(name: str) -> str:
     """The reserved name that this one spells, or else the name itself."""
-    return _RESERVED_BY_SPELLING.get(squash(name), name)
+    return _RESERVED_BY_SPELLING.get(loose_name(name), name)
 
 
-def find_columns(wanted: Iterable[str], names: Sequence[str]) -> dict[str, str]:
-    """For each wanted name that is there, the name that spells it: exactly, or else as the only like one."""
-    exact = set(names)
-    alike: dict[str, set[str]] = {}
-    for name in names:
-        alike.setdefault(column_key(name), set()).add(name)
-    found = {}
-    for name in wanted:
-        matches = {name} if name in exact else alike.get(column_key(standard_name(name)), set())
-        if len(matches) == 1:
-            (found[name],) = matches
-    return found
+def open_case_table(
+    source: "tables.Source", expected: Iterable[str] = (), progress: Progress | None = None
+) -> "tables.Table":
+    """`open_table` for a table of cases, patients or variants. Reserved columns get their standard names."""
+    headings = (*RESERVED, *ID_NAMES, *DEFAULT_GENES, LABEL, *expected)
+    return tables.open_table(source, headings, rename=standard_name, progress=progress)
 
 
 def id_columns(names: Sequence[str], kinds: Sequence[str] = ID_NAMES) -> list[str]:
     """The columns that are named like an id, the likeliest first."""
-    spelled = {squash(name): name for name in names}
+    spelled = {loose_name(name): name for name in names}
     return [spelled[kind] for kind in kinds if kind in spelled]

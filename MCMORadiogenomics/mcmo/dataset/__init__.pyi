@@ -1,3 +1,4 @@
+from .classes import Classes as Classes
 from .dataset import Dataset as Dataset
 from .dataset import Survey as Survey
 from .dataset import load_dataset as load_dataset

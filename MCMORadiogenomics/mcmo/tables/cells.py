@@ -4,7 +4,7 @@ import datetime
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -12,17 +12,20 @@ import numpy as np
 Row = tuple[int, list[str]]
 """A row's number, as a spreadsheet shows it, and its cells."""
 
-_MISSING = frozenset(
+MISSING = frozenset(
     {
         *("", "na", "n/a", "n.a", "nan", "-nan", "null", "<na>", "missing", "?", "unknown", "unk"),
-        *("ns", "np", "not profiled", "not sequenced", "not tested", "not done", "not assessed"),
+        *("not profiled", "not sequenced", "not tested", "not done", "not assessed"),
         *("not available", "not applicable", "not reported", "not evaluated"),
         *("#n/a", "#nv", "#div/0!", "#num!", "#value!", "#ref!", "#null!", "#name?"),
     }
 )
+"""Words that mean missing in any column, as `fold` spells them. A caller may add its own."""
+DASHES = frozenset({"-", "--", "\u2013", "\u2014"})
 _NOTHING = frozenset({"", "-", "0", "0.0", "no", "none", "false", "na", "n/a", "nan", "null"})
 # A spreadsheet runs a cell that starts with one of these signs, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
+_WHOLE_FLOAT = re.compile(r"(-?\d+)[.,]0")
 _NEGATIVE_NUMBER = re.compile(r"-(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
@@ -56,8 +59,8 @@ def fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split()).rstrip(".")
 
 
-def is_missing(text: str) -> bool:
-    return fold(text).strip("[]") in _MISSING
+def is_missing(text: str, missing: Collection[str] = MISSING) -> bool:
+    return fold(text).strip("[]") in missing
 
 
 def is_set(text: str) -> bool:
@@ -65,12 +68,36 @@ def is_set(text: str) -> bool:
     return fold(text) not in _NOTHING
 
 
-def categories(texts: Iterable[str]) -> list[str]:
-    """Each text in the commonest spelling of its word, and "" where it is missing."""
-    texts = list(texts)
-    spellings: dict[str, str] = {}
+def read_categories(cells: Iterable[object], missing: Collection[str] = MISSING) -> list[str]:
+    """Each cell in the commonest spelling of its word, and "" where it is missing.
+
+    A dash is missing too, unless the column also has a plus.
+    """
+    texts = list(map(as_text, cells))
     counts = Counter(texts)
+    if "+" not in counts:
+        missing = DASHES.union(missing)
+    commonest: dict[str, str] = {}
+    spelling = {}
     for text in sorted(counts, key=lambda text: (-counts[text], text)):
-        spellings.setdefault(fold(text), "" if is_missing(text) else unicodedata.normalize("NFC", text))
-    spelled = {text: spellings[fold(text)] for text in counts}
-    return [spelled[text] for text in texts]
+        word = "" if is_missing(text, missing) else unicodedata.normalize("NFC", text.strip())
+        spelling[text] = commonest.setdefault(_category_key(text), word)
+    return [spelling[text] for text in texts]
+
+
+def read_category(value: object, known: Iterable[str] = (), missing: Collection[str] = MISSING) -> str:
+    """The known category that one value spells, or else the value as text, or "" if it is missing."""
+    key = _category_key(as_text(value))
+    for category in known:
+        if _category_key(category) == key:
+            return category
+    return read_categories([value], missing)[0]
+
+
+def _category_key(text: str) -> str:
+    """A column of whole numbers with a gap comes out of pandas as 3.0, 4.0."""
+    whole = _WHOLE_FLOAT.fullmatch(fold(text))
+    return whole[1] if whole else fold(text)
+
+
+categories = read_categories

@@ -17,7 +17,7 @@ from zlib_ng import gzip_ng, zlib_ng
 from mcmo.base import InputError, Progress, StrPath, track
 from mcmo.tables.cells import Row, as_text
 from mcmo.tables.limits import MAX_FILE_BYTES, MAX_LINE_LENGTH, MAX_LINES, MAX_TABLE_BYTES, too_large
-from mcmo.tables.workbooks import open_workbook, sheet_rows
+from mcmo.tables.old_workbooks import open_workbook, sheet_rows
 
 WHOLE = -1
 SEPARATORS = "\t;,|"

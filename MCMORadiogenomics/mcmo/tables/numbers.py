@@ -1,115 +1,156 @@
-"""Numbers as spreadsheets write them. A mark that may be a decimal or a thousands one is never guessed."""
+"""Numbers as people write them. A mark that may be a decimal or a thousands one is never guessed."""
 
 import math
 import re
 import unicodedata
-from array import array
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from mcmo.base import Floats, InputError, listed
-from mcmo.tables.cells import clean, is_missing
-from mcmo.tables.sheets import Sheet
+from mcmo.base import Floats, InputError
+from mcmo.tables.cells import DASHES, MISSING, as_text, clean, is_missing
 
-_OTHER = {".": ",", ",": "."}
-_DECIMAL = re.compile(r"[+-]?\d*(?P<mark>[.,])\d+(?:[eE][+-]?\d+)?")
+NO_NUMBER = MISSING | DASHES | {"none", "ns", "np"}
+"""Words that may be a category, but among numbers mean that there is none."""
+
+_PLAIN = re.compile(r"[+-]?(?:(?:\d+(?P<mark>[.,])?\d*|(?P<first>[.,])\d+)(?:e[+-]?\d+)?|inf|infinity)")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., '\u2019])\d{3}(?:\1\d{3})*(?:(?!\1)(?P<mark>[.,])\d+)?")
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_REAL_AS_COMPLEX = re.compile(r"\(?(.+?)[+-]0(?:\.0*)?j\)?")  # pyradiomics' eigenvalues
+_LONGEST = 400
 _ENOUGH_VOTES = 2000
-_ONE_MARK = "Save the numbers with one kind of decimal mark and no thousands separators."
-DASHES = frozenset({"-", "--", "\u2013", "\u2014", "."})
+_NOT_A_NUMBER = "is not a number. Correct it, or leave it empty."
+_TWO_READINGS = (
+    "may hold a decimal mark or a thousands separator. "
+    "Save the numbers with one kind of decimal mark and no thousands separators."
+)
 
 
-def likelier_mark(cells: Iterable[str], otherwise: str = ".") -> str:
-    """The decimal mark of most of the numbers that can be read in only one way."""
-    votes: Counter[str] = Counter()
-    for cell in map(str.strip, cells):
-        if number := not _EITHER.fullmatch(cell) and (_DECIMAL.fullmatch(cell) or _GROUPED.fullmatch(cell)):
-            votes[number["mark"] or ""] += 1
-        if votes.total() == _ENOUGH_VOTES:
-            break
-    return otherwise if votes[","] == votes["."] else max(_OTHER, key=votes.__getitem__)
+class Notation(NamedTuple):
+    """A table's decimal mark, and whether one of its numbers shows it or it is only assumed."""
+
+    mark: str = "."
+    is_shown: bool = False
 
 
-def decimal_mark(sheet: Sheet) -> str:
-    """Going by the first rows. Spreadsheets separate with semicolons where the mark is a comma."""
-    cells = (cell for _, row in sheet.sample for cell in row)
-    return likelier_mark(cells, "," if sheet.grid.separator == ";" else ".")
+ASSUMED_POINT = Notation()
 
 
-@dataclass
-class NumberReader:
-    """Reads some columns row by row. Doubtful numbers are judged at the end, when all have been seen."""
+@dataclass(frozen=True)
+class Numbers:
+    """A column read as numbers."""
 
-    source: str
-    names: Sequence[str]
-    mark: str
-    words: dict[int, dict[int, str]] = field(default_factory=dict)
-    """By column and then row number, the cells that are neither numbers nor missing."""
-    _values: "array[float]" = field(default_factory=lambda: array("d"))
-    _doubtful: dict[int, str] = field(default_factory=dict)
-    _grouped: dict[int, str] = field(default_factory=dict)
-    _both_marks: bool = False
-
-    def read(self, number: int, cells: Sequence[str]) -> None:
-        texts = iter(cells if self.mark == "." else [c.replace(".", "?").replace(",", ".") for c in cells])
-        values: list[float] = []
-        while len(values) < len(cells):
-            try:
-                values.extend(map(float, texts))
-            except ValueError:  # the numbers before this cell are kept, and the rest follow
-                values.append(self._unusual(number, len(values), clean(cells[len(values)])))
-        self._values.fromlist(values)
+    values: Floats
+    """NaN where a cell is missing or at fault."""
+    faults: dict[int, str]
+    """By position, a sentence on each cell that cannot be read, which starts with the cell."""
+    words: int
+    """How many of the faults are no number in any notation."""
 
     @property
-    def values(self) -> Floats:
-        """Rows by columns, with NaN for a word or a missing value. Read no more rows after this."""
-        return np.frombuffer(self._values).reshape(-1, len(self.names))
-
-    def check(self, columns: Iterable[int]) -> None:
-        """Refuse a word or an ambiguous number in these columns."""
-        for column in columns:
-            for number, word in self.words.get(column, {}).items():
-                cell = self._cell(number, column, word)
-                if _GROUPED.fullmatch(word):
-                    raise InputError(f"{cell} groups thousands with the table's decimal mark. {_ONE_MARK}")
-                raise InputError(f"{cell} is not a number. Correct it, or leave it empty.")
-            if doubtful := self.ambiguous_cell(column):
-                raise InputError(f"{doubtful} may hold a decimal mark or a thousands separator. {_ONE_MARK}")
-
-    def ambiguous_cell(self, column: int) -> str | None:
-        """12,345 is whole beside 1,234.5, or among whole numbers in a table that shows its decimal mark."""
-        if self._both_marks:
-            return self._grouped.get(column) or self._doubtful.get(column)
-        if column not in self._doubtful or column in self._grouped:
-            return None
-        is_whole = not _has_fraction(self.values[:, column]) and any(map(_has_fraction, self.values))
-        return None if is_whole else self._doubtful[column]
-
-    def _unusual(self, number: int, column: int, cell: str) -> float:
-        text = unicodedata.normalize("NFKC", cell).replace("\u2212", "-")
-        if is_missing(text) or text in DASHES or text == "None":
-            return math.nan
-        other = _OTHER[self.mark]
-        if (grouped := _GROUPED.fullmatch(text)) and grouped[1] != self.mark:
-            if grouped[1] == other:
-                record = self._doubtful if _EITHER.fullmatch(text) else self._grouped
-                record.setdefault(column, self._cell(number, column, cell))
-            return float(text.replace(grouped[1], "").replace(",", "."))
-        with suppress(ValueError):
-            value = float(text.replace(",", "."))
-            self._both_marks |= other in text
-            return value
-        self.words.setdefault(column, {})[number] = cell
-        return math.nan
-
-    def _cell(self, number: int, column: int, text: str) -> str:
-        return f"{self.source}, row {number}, column {self.names[column]}: {listed([repr(text)])}"
+    def is_numeric(self) -> bool:
+        """Whether the column is mostly numbers, and so not categories."""
+        numbers = int((~np.isnan(self.values)).sum()) + len(self.faults) - self.words
+        return numbers > 0 and numbers >= self.words
 
 
-def _has_fraction(values: Floats) -> bool:
-    return bool((values > np.floor(values)).any())
+def read_numbers(
+    cells: Iterable[object], notation: Notation = ASSUMED_POINT, missing: Collection[str] = NO_NUMBER
+) -> Numbers:
+    """A column in the table's `notation`, unless its own numbers show the other decimal mark."""
+    cells = list(cells)
+    texts = {cell: _normalised(cell) for cell in set(cells) if not isinstance(cell, float)}
+    mark = find_notation(texts.values(), notation.mark).mark
+    read = {cell: _number(text, mark) for cell, text in texts.items()}
+    grouped = [cell for cell, text in texts.items() if _groups_by_a_mark(text, mark)]
+    if grouped and not _may_group([texts[cell] for cell in grouped], read.values(), mark, notation):
+        read |= dict.fromkeys(grouped, None)
+
+    values, faults, words = np.full(len(cells), np.nan), {}, 0
+    for position, cell in enumerate(cells):
+        value = cell if isinstance(cell, float) else read[cell]
+        if value is not None:
+            values[position] = value
+        elif not is_missing(texts[cell], missing):
+            is_word = not (_PLAIN.fullmatch(texts[cell]) or _GROUPED.fullmatch(texts[cell]))
+            faults[position] = f"{as_text(cell)[:80]!r} {_NOT_A_NUMBER if is_word else _TWO_READINGS}"
+            words += is_word
+    return Numbers(values, faults, words)
+
+
+def read_number(value: object, name: str, missing: Collection[str] = NO_NUMBER) -> float:
+    """One value, or NaN if it is missing. A refusal calls it `name`."""
+    numbers = read_numbers([value], missing=missing)
+    if numbers.faults:
+        raise InputError(f"{name}: {numbers.faults[0]}")
+    return float(numbers.values[0])
+
+
+def with_points(cells: Iterable[str], notation: Notation) -> list[str]:
+    """Text that means the same in any table: a column of numbers gets decimal points and no grouping."""
+    cells = list(cells)
+    marks = re.compile(r"\d[.,]\d" if notation.mark == "," else r"\d,\d")
+    if not any(map(marks.search, set(cells))):
+        return cells
+    numbers = read_numbers(cells, notation)
+    if not numbers.is_numeric:
+        return cells
+    return [
+        as_text(value) if marks.search(cell) and not math.isnan(value) else cell
+        for cell, value in zip(cells, numbers.values, strict=True)
+    ]
+
+
+def find_notation(cells: Iterable[str], otherwise: str = ".") -> Notation:
+    """The decimal mark of most of the numbers that can be read in only one way."""
+    votes: Counter[str] = Counter()
+    for cell in cells:
+        if votes.total() == _ENOUGH_VOTES:
+            break
+        mark = _shown_mark(cell.strip().lower()) if "." in cell or "," in cell else None
+        if mark:
+            votes[mark] += 1
+    if votes["."] == votes[","]:
+        return Notation(otherwise, is_shown=False)
+    return Notation(votes.most_common(1)[0][0], is_shown=True)
+
+
+def _normalised(cell: object) -> str:
+    text = unicodedata.normalize("NFKC", clean(as_text(cell))).replace("\u2212", "-").lower()[:_LONGEST]
+    real = _REAL_AS_COMPLEX.fullmatch(text) if "j" in text else None
+    return real[1] if real else text
+
+
+def _shown_mark(text: str) -> str | None:
+    if len(text) > _LONGEST or _EITHER.fullmatch(text) or not text[-1].isdigit():
+        return None
+    plain, grouped = _PLAIN.fullmatch(text), _GROUPED.fullmatch(text)
+    if plain:
+        return plain["mark"] or plain["first"]
+    return grouped["mark"] if grouped else None
+
+
+def _number(text: str, mark: str) -> float | None:
+    plain = _PLAIN.fullmatch(text)
+    if plain and (plain["mark"] or plain["first"]) in (mark, None):
+        return float(text.replace(",", "."))
+    grouped = _GROUPED.fullmatch(text)
+    if grouped and grouped[1] != mark and grouped["mark"] in (mark, None):
+        return float(text.replace(grouped[1], "").replace(",", "."))
+    return None
+
+
+def _groups_by_a_mark(text: str, mark: str) -> bool:
+    return ("," if mark == "." else ".") in text and bool(_GROUPED.fullmatch(text))
+
+
+def _may_group(grouped: list[str], values: Iterable[float | None], mark: str, table: Notation) -> bool:
+    """12,345 is whole beside 1,234.5, or among whole numbers in a table that shows its decimal mark."""
+    if table.is_shown and mark != table.mark:
+        return False  # what a spreadsheet of another country makes of 67.58125780
+    if not all(map(_EITHER.fullmatch, grouped)):
+        return True
+    return table.is_shown and all(value is None or value.is_integer() for value in values)

@@ -1,96 +1,157 @@
-"""The sheets of an .xlsx workbook as the rows of text that Excel shows."""
+"""Workbooks and DataFrames: cells that are already in memory."""
 
 import io
 import re
 import warnings
 import zipfile
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager
-from copy import copy
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from mcmo.base import InputError, Progress
+import pandas as pd
+from python_calamine import (
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+    load_workbook,
+)
+
+from mcmo.base import InputError, Progress, track
 from mcmo.tables.cells import Row, as_text
-from mcmo.tables.limits import MAX_LINES, MAX_ROWS, MAX_TABLE_BYTES, MAX_WORKBOOK_TEXT_BYTES, too_large
+from mcmo.tables.limits import MAX_CELLS, MAX_TABLE_BYTES, MAX_WORKBOOK_TEXT_BYTES, too_large
 
-_ZERO_PADDED = re.compile(r"0{2,}")
-_MERGED_DOWN = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):\1(\d{1,7})"')
+WORKBOOK_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
+_ROWS_SHOWN_AT_ONCE = 64
 
 
-def open_workbook(path: Path) -> Any:
-    from openpyxl import load_workbook  # slow to import, and most tables are text
+@dataclass(frozen=True)
+class FrameGrid:
+    """A sheet or a DataFrame. `cells` is indexed by row number and by position."""
 
-    with _refusing(path), warnings.catch_warnings(action="ignore"):
-        with zipfile.ZipFile(path) as archive:
-            sizes = {part.filename: part.file_size for part in archive.infolist()}
-        held = sum(size for name, size in sizes.items() if name.endswith(".xml") and "sheets/" not in name)
-        if sum(sizes.values()) > MAX_TABLE_BYTES or held > MAX_WORKBOOK_TEXT_BYTES:
+    name: str
+    cells: pd.DataFrame
+    column_names: list[str]
+    """A DataFrame's, which count as row 1."""
+    separator = ""
+    size = 0
+
+    def rows(self) -> Iterator[Row]:
+        if self.column_names:
+            yield 1, self.column_names
+        for start in range(0, len(self.cells), _ROWS_SHOWN_AT_ONCE):
+            part = self.cells.iloc[start : start + _ROWS_SHOWN_AT_ONCE]
+            for number, values in zip(part.index, part.to_numpy(dtype=object, na_value=None), strict=True):
+                cells = list(map(as_text, values))
+                if "".join(cells).strip():
+                    yield number, cells
+
+    def chunks(
+        self,
+        header: Row,
+        positions: Sequence[int],
+        numeric: Collection[int],
+        needed: int,
+        mark: str,
+        progress: Progress | None,
+    ) -> Iterator[pd.DataFrame]:
+        """The filled rows below the header, and none that repeats it."""
+        body = self.cells.loc[header[0] + 1 :]
+        is_blank = pd.Series(True, index=body.index)
+        is_heading = is_blank.copy()
+        for position, heading in enumerate(header[1]):
+            if not (is_blank | is_heading).any():
+                break
+            texts = body[position].map(as_text, na_action="ignore").astype(object).fillna("")
+            is_blank &= texts.map(str.strip).eq("")
+            is_heading &= texts.eq(heading)
+        yield body.loc[~(is_blank | is_heading), list(positions)]
+
+
+def frame_grid(frame: pd.DataFrame) -> FrameGrid:
+    """An index that holds ids becomes a column."""
+    index = [as_text(name) for name in frame.index.names]
+    holds_ids = any(index) or not pd.api.types.is_numeric_dtype(frame.index)
+    if holds_ids and not set(index) & set(frame.columns):
+        frame = frame.reset_index(names=index, allow_duplicates=True)
+    cells = frame.set_axis(range(2, len(frame) + 2)).set_axis(range(frame.shape[1]), axis=1)
+    return FrameGrid("The table", cells, [as_text(name) for name in frame.columns])
+
+
+def workbook_grids(path: Path, progress: Progress | None) -> list[FrameGrid]:
+    """The visible sheets of an .xlsx, .xls or .ods file, with the cells as the spreadsheet shows them."""
+    if path.stat().st_size > MAX_TABLE_BYTES:
+        raise too_large(str(path), f"{MAX_TABLE_BYTES / 1e9:g} GB for a table")
+    content = io.BytesIO(path.read_bytes())  # given a path, the readers would go by its extension
+    try:
+        padded = _zero_padded(content) if _may_pad(path, content) else {}
+        content.seek(0)
+        workbook = load_workbook(content)
+        titles = [
+            sheet.name
+            for sheet in workbook.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
+        ]
+        sheets = {title: _load_sheet(workbook, title) for title in titles}
+    except (InputError, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # the readers let through whatever their parsers raise, even Rust's panics
+        raise InputError(
+            f"{path} is damaged, has a password, or is not a workbook. Save it again as .xlsx or CSV."
+        ) from error
+    return [
+        _sheet_grid(f"{path}, sheet '{title}'", sheets[title], padded.get(title, {}))
+        for title in track(titles, f"Reading {path.name}", len(titles), progress)
+    ]
+
+
+def _load_sheet(workbook: CalamineWorkbook, title: str) -> CalamineSheet:
+    try:
+        return workbook.get_sheet_by_name(title, load_merged_cells=True)
+    except MergedCellsNotSupported:  # .ods
+        return workbook.get_sheet_by_name(title, load_merged_cells=False)
+
+
+def _sheet_grid(name: str, sheet: CalamineSheet, padded: dict[tuple[int, int], str]) -> FrameGrid:
+    if sheet.total_height * sheet.total_width > MAX_CELLS:
+        raise too_large(name, f"{MAX_CELLS:,} cells")
+    cells = pd.DataFrame(sheet.to_python(skip_empty_area=False), dtype=object).to_numpy(copy=True)
+    for place, text in padded.items():
+        cells[place] = text
+    for (first, column), (last, last_column) in sheet.merged_cell_ranges or ():
+        if column == last_column and first < len(cells) and column < cells.shape[1]:
+            filled = (cells[first : last + 1] != "").any(axis=1)
+            cells[first : last + 1][filled, column] = cells[first, column]  # as an id over three phases
+    return FrameGrid(name, pd.DataFrame(cells, index=range(1, len(cells) + 1), dtype=object), [])
+
+
+def _may_pad(path: Path, content: io.BytesIO) -> bool:
+    """Whether an .xlsx file has a number format such as 000. One that unpacks too large is refused."""
+    if not zipfile.is_zipfile(content):
+        return False
+    with zipfile.ZipFile(content) as archive:
+        sizes = {part.filename: part.file_size for part in archive.infolist()}
+        text = max(sizes.get("xl/sharedStrings.xml", 0), sizes.get("xl/styles.xml", 0))
+        if sum(sizes.values()) > MAX_TABLE_BYTES or text > MAX_WORKBOOK_TEXT_BYTES:
             limits = f"{MAX_TABLE_BYTES / 1e9:g} GB unpacked, {MAX_WORKBOOK_TEXT_BYTES / 1e6:g} MB of it text"
             raise too_large(str(path), limits)
-        # Given a path, openpyxl would go by its extension.
-        return load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True, keep_links=False)
+        return "xl/styles.xml" in sizes and bool(
+            re.search(b'formatCode="00+"', archive.read("xl/styles.xml"))
+        )
 
 
-def sheet_rows(path: Path, sheet: Any, progress: Progress | None, leading: int) -> Generator[Row, None, None]:
-    claimed = sheet.max_row or 0
-    for number, cells in _filled_down(path, sheet):
-        if progress and number <= claimed and (number % 100 == 0 or number == claimed > 100):
-            progress(f"Reading {path.name}", number, claimed)
-        yield number, cells
+def _zero_padded(content: io.BytesIO) -> dict[str, dict[tuple[int, int], str]]:
+    """By sheet and place, the ids that Excel holds as 7 and shows as 007. Only openpyxl reads formats."""
+    import openpyxl
 
-
-def _filled_down(path: Path, sheet: Any) -> Iterator[Row]:
-    """A cell merged over several rows, as a patient's id over three phases, holds for each of them."""
-    with _refusing(path):
-        merges = _merges(path, sheet)
-        running: dict[int, tuple[int, str]] = {}
-        # Some writers state a wrong size, and openpyxl would cut the sheet to it.
-        sheet = copy(sheet)
-        sheet.reset_dimensions()
-        for number, row in enumerate(sheet.iter_rows(), start=1):
-            if number > MAX_LINES:
-                raise too_large(str(path), f"{MAX_LINES:,} lines")
-            cells = [_shown(cell) for cell in row]
-            running = {at: merge for at, merge in running.items() if merge[0] >= number}
-            running |= {at: (last, cells[at]) for at, last in merges.get(number, ()) if at < len(cells)}
-            for at, (_, text) in running.items() if any(cells) else ():
-                cells += [""] * (at + 1 - len(cells))
-                cells[at] = text
-            yield number, cells
-
-
-def _merges(path: Path, sheet: Any) -> dict[int, set[tuple[int, int]]]:
-    """By first row, each merge's column and last row. openpyxl has them only if it holds every cell."""
-    from openpyxl.utils import column_index_from_string
-
-    merges: dict[int, set[tuple[int, int]]] = {}
-    with sheet._get_source() as xml:
-        block, count = b"", 0
-        while more := xml.read(2**22):
-            block = block[-64:] + more
-            for column, first, last in _MERGED_DOWN.findall(block):
-                at = column_index_from_string(column.decode()) - 1
-                merges.setdefault(int(first), set()).add((at, int(last)))
-                if (count := count + 1) > MAX_ROWS:
-                    raise too_large(str(path), f"{MAX_ROWS:,} merged cells")
-    return merges
-
-
-def _shown(cell: Any) -> str:
-    """An id that Excel holds as 7 and shows as 007 is 007."""
-    if type(cell.value) is int and _ZERO_PADDED.fullmatch(cell.number_format):
-        return str(cell.value).zfill(len(cell.number_format))
-    return as_text(cell.value)
-
-
-@contextmanager
-def _refusing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:  # openpyxl lets through whatever its zip, XML and value parsers raise
-        raise InputError(
-            f"{path} is damaged, or is not an .xlsx workbook. Save it again as .xlsx or CSV."
-        ) from error
+    padded: dict[str, dict[tuple[int, int], str]] = {}
+    with warnings.catch_warnings(action="ignore"):
+        for sheet in openpyxl.load_workbook(content, read_only=True, data_only=True).worksheets:
+            sheet.reset_dimensions()  # some writers state too small a size
+            found = padded.setdefault(sheet.title, {})
+            for row in sheet.iter_rows():
+                for cell in row:
+                    if type(cell.value) is int and re.fullmatch("00+", cell.number_format):
+                        found[cell.row - 1, cell.column - 1] = str(cell.value).zfill(len(cell.number_format))
+    return padded

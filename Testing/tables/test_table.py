@@ -4,12 +4,13 @@ from datetime import datetime
 
 import pandas as pd
 import pytest
+import xlwt
 from hypothesis import example, given
 from hypothesis import strategies as st
 
 from mcmo.base.errors import InputError
-from mcmo.tables import grids, limits, sheets, workbooks
-from mcmo.tables.sheets import csv_text, open_sheet, read_sheet, write_csv
+from mcmo.cohort.columns import open_case_table
+from mcmo.tables import limits, table, text_files, workbooks, write_csv
 from support.tables import write, write_workbook
 
 ROWS = [["case_id", "site", "VHL"], ["007", "Zürich", "1"], ["P1", "São Paulo", ""], ["P10", "Bern", "0"]]
@@ -17,6 +18,10 @@ ROWS = [["case_id", "site", "VHL"], ["007", "Zürich", "1"], ["P1", "São Paulo"
 
 def joined(separator=",", end="\n", rows=ROWS):
     return "".join(separator.join(row) + end for row in rows)
+
+
+def read_sheet(source):
+    return open_case_table(source).read()
 
 
 def cells(frame):
@@ -37,6 +42,7 @@ SAVED_AS = {
     "a row of group names": f"Patient,,Genes\n{joined()}".encode(),
     "a separator line": f"sep=;\n{joined(';')}".encode(),
     "comment rows": f"#Case ID\tSite\tVHL\n#STRING\tSTRING\tNUMBER\n{joined(chr(9))}".encode(),
+    "a long comment header": ("".join(f"## line {n}, of many\n" for n in range(500)) + joined()).encode(),
     "empty rows": joined(end="\n\n,,\n  \n").encode(),
     "a trailing separator": joined(end=",\n").encode(),
     "an empty first column": joined(rows=[["", *row] for row in ROWS]).encode(),
@@ -54,7 +60,7 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, content):
 
 
 @pytest.mark.parametrize(
-    "text", ["Leë Lôvô-Soçféné", "Тиби", "北京医院", "10 ℃, 29 µm", "two\nlines", 'a "b"']
+    "text", ["≤4 cm", "Leë Lôvô-Soçféné", "Тиби", "北京医院", "10 ℃, 29 µm", "two\nlines", 'a "b"']
 )
 def test_utf8_text_is_kept(tmp_path, text):
     quoted = text.replace('"', '""')
@@ -73,8 +79,8 @@ def test_the_table_is_found_among_a_workbooks_notes_and_titles(tmp_path):
 
 
 def test_a_second_table_in_a_workbook_is_noted(tmp_path):
-    with open_sheet(write_workbook(tmp_path / "t.xlsx", First=ROWS, Second=ROWS)) as sheet:
-        assert "'First' was read" in sheet.notes[0]
+    path = write_workbook(tmp_path / "t.xlsx", First=ROWS, Second=ROWS)
+    assert "'First' was read" in open_case_table(path).notes[0]
 
 
 def test_workbook_cells_read_as_excel_shows_them(tmp_path):
@@ -109,8 +115,9 @@ def test_a_workbook_that_states_too_small_a_size_is_read_whole(tmp_path):
         (b'case_id,a\nP1,"5 cm\nP2,1\n', "row 2: a quotation mark"),
         (b"case_id,a,a\nP1,1,2\n", "several columns named a"),
         (gzip.compress(joined().encode())[:-12], "damaged or cut short"),
-        (b"PK\3\4 not a workbook", "damaged, or is not an .xlsx"),
-        (b"\xd0\xcf\x11\xe0 an old .xls", "Save it as .xlsx"),
+        (b"PK\3\4 not a workbook", "is not a workbook"),
+        (b"\xd0\xcf\x11\xe0 a damaged .xls", "is not a workbook"),
+        (b"\x89PNG\0\0\0 a picture", "neither text nor a workbook"),
     ],
 )
 def test_an_unreadable_table_is_refused_with_its_name_and_the_cause(tmp_path, content, cause):
@@ -128,13 +135,13 @@ def test_a_path_that_is_no_file_is_refused(tmp_path, name, cause):
 @pytest.mark.parametrize(
     ("module", "limit", "value"),
     [
-        (sheets, "MAX_ROWS", 2),
-        (sheets, "MAX_CELLS", 8),
-        (sheets, "MAX_COLUMNS", 2),
-        (grids, "MAX_LINES", 3),
-        (grids, "MAX_TABLE_BYTES", 40),
-        (grids, "MAX_FILE_BYTES", 40),
-        (workbooks, "MAX_LINES", 3),
+        (table, "MAX_ROWS", 2),
+        (table, "MAX_CELLS", 8),
+        (table, "MAX_COLUMNS", 2),
+        (text_files, "MAX_LINES", 3),
+        (table, "MAX_TABLE_BYTES", 40),
+        (text_files, "MAX_FILE_BYTES", 40),
+        (workbooks, "MAX_CELLS", 3),
         (workbooks, "MAX_TABLE_BYTES", 1000),
         (workbooks, "MAX_WORKBOOK_TEXT_BYTES", 1000),
     ],
@@ -157,15 +164,15 @@ def test_an_endless_line_is_refused(tmp_path):
 
 
 def test_rows_of_bare_separators_do_not_count_against_the_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr(sheets, "MAX_ROWS", 3)
+    monkeypatch.setattr(table, "MAX_ROWS", 3)
     assert cells(read_sheet(write(tmp_path / "t.csv", joined(), *[",,"] * 100))) == ROWS
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+cmd", "-2+3", "@SUM(A1)", "'=1+1", "''-x"])
 def test_text_that_looks_like_a_formula_stays_text_and_reads_back(tmp_path, text):
     frame = pd.DataFrame({"case_id": [text], text: ["-1.5"]})
-    assert csv_text(frame) == f"case_id,'{text}\n'{text},-1.5\n"
     write_csv(tmp_path / "t.csv", frame)
+    assert (tmp_path / "t.csv").read_text() == f"case_id,'{text}\n'{text},-1.5\n"
     assert cells(read_sheet(tmp_path / "t.csv")) == cells(frame)
 
 
@@ -182,13 +189,43 @@ def test_a_table_that_pandas_saved_twice_with_its_index_is_read(tmp_path):
     assert read_sheet(write(tmp_path / "t.csv", ",Unnamed: 0,case_id", "0,0,P1")).case_id.tolist() == ["P1"]
 
 
-def test_every_kind_of_missing_value_is_an_empty_cell():
+def test_every_kind_of_missing_value_is_an_empty_cell(tmp_path):
     frame = pd.DataFrame(
         {"case_id": ["a", "b"], "n": pd.array([1, None]), "x": [0.5, None], "s": ["t", None]}
     )
     frame["day"] = pd.to_datetime(["2020-01-13", None])
     before = frame.copy()
-    assert csv_text(frame) == "case_id,n,x,s,day\na,1,0.5,t,2020-01-13\nb,,,,\n"
+    write_csv(tmp_path / "t.csv", frame)
+    assert (tmp_path / "t.csv").read_text() == "case_id,n,x,s,day\na,1,0.5,t,2020-01-13\nb,,,,\n"
     assert cells(read_sheet(frame))[1:] == [["a", "1", "0.5", "t", "2020-01-13"], ["b", "", "", "", ""]]
-    assert csv_text(frame[["day", "day"]]).endswith("2020-01-13,2020-01-13\n,\n")
+    write_csv(tmp_path / "t.csv", frame[["day", "day"]])
+    assert (tmp_path / "t.csv").read_text().endswith("2020-01-13,2020-01-13\n,\n")
     pd.testing.assert_frame_equal(frame, before)
+
+
+@pytest.mark.parametrize(("encoding", "text"), [("utf-8", "≤4 cm"), ("cp1252", "Zürich €"), ("utf-16", "肾")])
+def test_the_encoding_is_that_of_the_whole_file(tmp_path, encoding, text):
+    rows = [f"P{n},{'x' * 5000}" for n in range(1000)]
+    opened = open_case_table(write(tmp_path / "t.csv", "case_id,site", *rows, f"Q,{text}", encoding=encoding))
+    assert opened.read().site.iloc[-1] == text
+    assert [text in note for note in opened.notes] == ([True] if encoding == "cp1252" else [])
+
+
+def test_old_and_open_workbooks_are_read(tmp_path):
+    pd.DataFrame(ROWS[1:], columns=ROWS[0]).to_excel(tmp_path / "t.ods", index=False)
+    old = xlwt.Workbook()
+    sheet = old.add_sheet("Data")
+    for number, row in enumerate(ROWS):
+        for position, cell in enumerate(row):
+            sheet.write(number, position, cell)
+    old.save(tmp_path / "t.xls")
+    assert cells(read_sheet(tmp_path / "t.ods")) == cells(read_sheet(tmp_path / "t.xls")) == ROWS
+
+
+def test_chunks_hold_the_chosen_columns_of_every_row(tmp_path, monkeypatch):
+    monkeypatch.setattr(text_files, "_CHUNK", 1000)
+    path = write(tmp_path / "t.tsv", "#v2", "case_id\ta\tb", *(f"P{n}\tx\t {n:03}" for n in range(100)))
+    parts = list(open_case_table(path).chunks(["b", "case_id"]))
+    assert len(parts) > 5
+    assert cells(pd.concat(parts)) == [["b", "case_id"], *([f"{n:03}", f"P{n}"] for n in range(100))]
+    assert pd.concat(parts).index.tolist() == list(range(3, 103))

@@ -1,0 +1,16 @@
+"""What an outcome's two classes are called. Models store this, so it imports no pandas."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Classes:
+    """The defaults are a gene's. Of ``grade=3,4``, `positive` is "grade 3 or 4"."""
+
+    positive: str = "mutant"
+    negative: str = "wild type"
+    is_gene: bool = True
+    column: str | None = None
+    """The column whose values were sorted into the classes, if they were."""
+    positive_values: tuple[str, ...] = ()
+    negative_values: tuple[str, ...] = ()
