@@ -208,6 +208,20 @@ def test_grey_levels_above_64_merge_into_it_with_a_note():
     assert "merged" not in capped.notes[-1]
 
 
+@pytest.mark.parametrize("outliers", [[-1000] * 8, [-3024] * 8, [-1000] * 5 + [-900, -800, -700]])
+def test_gas_merges_into_the_tumours_lowest_grey_level(outliers):
+    values, settings = ct_values(), FeatureSettings(None, bin_width=10)
+    lowest = values[ball()].min()
+    values[7, 35, 20:28] = outliers
+    with_gas, filled = (
+        extract_features(as_image(one), as_image(ball()), settings=settings)
+        for one in (values, values.clip(lowest, None))
+    )
+    assert all(with_gas[name] == filled[name] for name in TEXTURE)
+    assert with_gas["intensity_minimum"] == min(outliers)
+    assert f"{8 / ball().sum():.2%} of its voxels" in with_gas.notes[-1]
+
+
 def test_a_mask_whose_voxels_never_touch_is_refused():
     mask = ball(0)
     mask[4:8:2, 4:30:4, 4:30:4] = mask[9:12:2, 35:60:4, 35:60:4] = True

@@ -36,7 +36,7 @@ TEXTURE = tuple(Feature(name, name.replace("_", " ").capitalize(), "texture") fo
 
 
 def texture_features(
-    values: Floats, mask: Bools, bin_width: float
+    values: Floats, mask: Bools, bin_width: float, part: str = "tumour"
 ) -> tuple[dict[str, float], tuple[str, ...]]:
     """Features and notes, from the values of a mask's voxels. Bin edges are multiples of the width."""
     from mcmo.features.classes import glcm_features
@@ -45,15 +45,27 @@ def texture_features(
     bins -= bins.min() - 1
     notes: tuple[str, ...] = ()
     if bins.max() > MAX_LEVELS:
+        span = bins.max()
+        bins -= _first_kept_level(bins) - 1
+        merged = np.mean((bins < 1) | (bins > MAX_LEVELS))
         notes = (
-            f"The tumour spans {bins.max():.0f} grey levels; {np.mean(bins > MAX_LEVELS):.2%} of its voxels "
-            f"lie above level {MAX_LEVELS}, and were merged into it.",
+            f"The {part} spans {span:.0f} grey levels. Texture uses the {MAX_LEVELS} that hold most of it; "
+            f"{merged:.2%} of its voxels lie outside them, and were merged into the nearest.",
         )
+        bins = bins.clip(1, MAX_LEVELS)
     levels = np.zeros(mask.shape, np.uint8)
-    levels[mask] = np.minimum(bins, MAX_LEVELS)
+    levels[mask] = bins
     computed = glcm_features(levels, mask, IN_PYRADIOMICS.values())
     if np.isnan(computed["Contrast"]):
         raise InputError("No two voxels of the segment touch, so it has no texture. Check its outline.")
     # Imc2 is the root of a difference that rounding can leave just below zero.
     ordered = np.nan_to_num([computed[name] for name in IN_PYRADIOMICS.values()])
     return dict(zip(IN_PYRADIOMICS, ordered.tolist(), strict=True)), notes
+
+
+def _first_kept_level(bins: Floats) -> float:
+    """Where the levels that hold most voxels start. It is an occupied one, so that gas shifts no other."""
+    levels, counts = np.unique(bins, return_counts=True)
+    below = np.concatenate([[0], counts.cumsum()])
+    held = below[np.searchsorted(levels, levels + MAX_LEVELS)] - below[:-1]
+    return float(levels[held.argmax()])
