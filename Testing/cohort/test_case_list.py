@@ -51,6 +51,19 @@ def test_a_list_reads_the_same_however_it_was_saved(tmp_path, way):
     assert contents(cohort_of(tmp_path, *SAVED_AS[way]), tmp_path) == EXPECTED
 
 
+def test_ids_are_never_read_as_numbers(tmp_path):
+    cohort = cohort_of(tmp_path, "ID;image;mask;size\n1.1;a;b;4,5\n1.10;c;d;3,25\n")
+    assert [(case.case_id, case.columns["size"]) for case in cohort.cases] == [
+        ("1.1", "4.5"),
+        ("1.10", "3.25"),
+    ]
+
+
+def test_the_phase_np_is_not_missing(tmp_path):
+    cohort = cohort_of(tmp_path, "case_id,image,mask,phase,reader\nP1,a,m,CMP,NS\nP1,b,m,NP,NS\n")
+    assert [case.title for case in cohort.cases] == ["P1 (CMP, NS)", "P1 (NP, NS)"]
+
+
 def test_a_workbook_is_a_list_too(tmp_path):
     book = Workbook()
     book.active.append(["case_id", "image", "mask", "segment", "size"])

@@ -12,6 +12,7 @@ from mcmo.cohort.cases import Case, Cohort, Key
 from mcmo.cohort.columns import (
     CASE_ID,
     IMAGE,
+    LIST_COLUMNS,
     MASK,
     PATIENT_ID,
     READER,
@@ -19,33 +20,38 @@ from mcmo.cohort.columns import (
     SEGMENT,
     SYNTHETIC,
     id_columns,
+    open_case_table,
 )
 from mcmo.cohort.identity import holds_names, holds_paths, identifies_patients
 from mcmo.cohort.ids import is_summary, read_id
 from mcmo.cohort.readings import is_stability
-from mcmo.cohort.roles import is_radiomic
-from mcmo.tables import UNNAMED, column_key, decimal_mark, is_missing, open_sheet, read_sheet, write_csv
+from mcmo.features import describe_feature
+from mcmo.tables import UNNAMED, is_missing, loose_name, name_words, with_points, write_csv
 
 LIST_NAME = "cohort.csv"
 """The list that stands for the folder that holds it."""
 
-_FILE_WORDS = {
-    IMAGE: ("image", "images", "img", "ct", "scan", "imaging", "volume", "dicom"),
-    MASK: ("mask", "masks", "segmentation", "seg", "labelmap", "roi", "rtstruct", "contour", "label"),
+_IMAGE_WORDS = ("image", "images", "img", "ct", "scan", "imaging", "volume", "dicom")
+_MASK_WORDS = ("mask", "masks", "segmentation", "seg", "labelmap", "roi", "rtstruct", "contour", "label")
+_ENDINGS = ("", "path", "file", "filename", "filepath", "folder", "dir")
+_FILE_NAMES = {
+    IMAGE: {word + ending for word in _IMAGE_WORDS for ending in _ENDINGS},
+    MASK: {word + ending for word in _MASK_WORDS for ending in _ENDINGS},
 }
-_FILE_ENDINGS = ("", "path", "file", "filename", "filepath", "folder", "dir")
-_HEADINGS = [word + ending for words in _FILE_WORDS.values() for word in words for ending in _FILE_ENDINGS]
-_DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+(?:[eE][+-]?\d+)?")
 
 
-def read_cells(path: StrPath) -> pd.DataFrame:
-    """A table as text that means the same in a comma-separated file: decimal commas become points."""
-    with open_sheet(path, _HEADINGS) as sheet:
-        has_commas = decimal_mark(sheet) == ","
-    frame = read_sheet(path, _HEADINGS)
-    if has_commas:
-        return frame.map(lambda cell: cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell)
-    return frame
+def read_cells(path: StrPath) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """A table as text that means the same in a comma-separated file, and notes on how it was read."""
+    table = open_case_table(path, [*_FILE_NAMES[IMAGE], *_FILE_NAMES[MASK]])
+    frame = table.read()
+    for name in frame.columns.drop([*LIST_COLUMNS, *id_columns(table.header)], errors="ignore"):
+        frame[name] = with_points(frame[name], table.notation)
+    return frame, table.notes
+
+
+def read_case_list(path: StrPath) -> Cohort:
+    frame, notes = read_cells(path)
+    return cases_in(frame, path).with_notes(notes)
 
 
 def cases_in(frame: pd.DataFrame, path: StrPath) -> Cohort:
@@ -68,7 +74,7 @@ def cases_in(frame: pd.DataFrame, path: StrPath) -> Cohort:
 def list_columns(frame: pd.DataFrame, path: StrPath) -> dict[str, str]:
     """Which columns serve as `case_id`, `image` and `mask`."""
     names = list(frame)
-    found = {CASE_ID: id_columns(names)[:1]} | {role: _file_columns(frame, role) for role in _FILE_WORDS}
+    found = {CASE_ID: id_columns(names)[:1]} | {role: _file_columns(frame, role) for role in _FILE_NAMES}
     for role, columns in found.items():
         if len(columns) != 1:
             cause = f"any of {listed(columns)} could be the {role}" if columns else f"it has no {role} column"
@@ -101,15 +107,15 @@ def _path_cell(file: Path, list_path: StrPath) -> str:
 def _file_columns(frame: pd.DataFrame, role: str) -> list[str]:
     if role in frame:
         return [role]
-    spellings = {word + ending for word in _FILE_WORDS[role] for ending in _FILE_ENDINGS}
-    named = [name for name in frame if column_key(name).replace("_", "") in spellings]
+    named = [name for name in frame if loose_name(name) in _FILE_NAMES[role]]
     # "label" and "volume" may as well hold numbers.
     return [name for name in named if any(re.search(r"[\\/]|\.[A-Za-z]", cell) for cell in frame[name])]
 
 
 def _is_derived(name: str) -> bool:
     """Results of an earlier extraction would pass for this one's."""
-    return is_radiomic(name) or (column_key(name).startswith(("mcmo_", "diagnostics_")) and name != SYNTHETIC)
+    is_record = name_words(name)[:1] in (["mcmo"], ["diagnostics"]) and name != SYNTHETIC
+    return is_record or describe_feature(name) is not None
 
 
 def _is_private(name: str, cells: Iterable[str]) -> bool:
@@ -121,8 +127,8 @@ def _is_private(name: str, cells: Iterable[str]) -> bool:
 def _cases(frame: pd.DataFrame, path: Path, own: dict[str, str], carried: list[str]) -> Iterator[Case]:
     for number, row in frame.to_dict("index").items():
         where, case_id = f"{path}, row {number}", row[own[CASE_ID]]
-        absent = [role for role in _FILE_WORDS if is_missing(row[own[role]])]
-        if len(absent) == len(_FILE_WORDS) and _is_remark(case_id, row.values()):
+        absent = [role for role in _FILE_NAMES if is_missing(row[own[role]])]
+        if len(absent) == len(_FILE_NAMES) and _is_remark(case_id, row.values()):
             continue
         if not case_id:
             raise InputError(f"{where} has no {own[CASE_ID]}. Give every case an id.")

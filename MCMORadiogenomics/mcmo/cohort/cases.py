@@ -64,6 +64,9 @@ class Cohort:
     def included(self) -> tuple[Case, ...]:
         return tuple(case for case in self.cases if not case.exclude_reason)
 
+    def with_notes(self, notes: Iterable[str]) -> "Cohort":
+        return Cohort(self.cases, (*self.notes, *notes))
+
 
 def title_of(case_id: str, details: Iterable[str]) -> str:
     """The id, with details such as the phase and reader where it does not tell them."""

@@ -14,7 +14,7 @@ from mcmo.cohort.cases import Case, Cohort
 from mcmo.cohort.columns import PATIENT_ID
 from mcmo.cohort.identity import pseudonym
 from mcmo.imaging import files_under, is_dicom, naming, parsing, scan_tree
-from mcmo.tables import column_key, squash
+from mcmo.tables import loose_name, name_words
 
 PSEUDONYM_NOTE = (
     "Cases whose DICOM files are not de-identified have pseudonyms. To join labels, use --save-list and "
@@ -40,7 +40,7 @@ class DicomPatient:
         with naming(str(file)), parsing("DICOM"):
             header = dcmread(file, stop_before_pixels=True, force=True)
             patient_id, name = (str(header.get(tag) or "").strip() for tag in ("PatientID", "PatientName"))
-        nameless = _NOBODY.fullmatch(squash(name).replace(squash(patient_id), ""))
+        nameless = _NOBODY.fullmatch(loose_name(name).replace(loose_name(patient_id), ""))
         declared = header.get("PatientIdentityRemoved") == "YES"
         deidentified = declared or bool(nameless and not header.get("PatientBirthDate"))
         study_uid, instance_uid = (
@@ -52,11 +52,12 @@ class DicomPatient:
     @property
     def key(self) -> str:
         """What tells patients apart. Some tools give all of them one id, such as "anonymous"."""
-        return self.study_uid if _NOBODY.fullmatch(squash(self.patient_id)) else self.patient_id
+        return self.study_uid if _NOBODY.fullmatch(loose_name(self.patient_id)) else self.patient_id
 
     def is_named_in(self, text: str) -> bool:
-        parts = [part for part in column_key(self.name).split("_") if len(part) > 1]
-        return any(part and part in squash(text) for part in [*parts, squash(self.patient_id)])
+        parts = [part for part in name_words(self.name) if len(part) > 1]
+        parts.append("".join(name_words(self.patient_id)))
+        return any(part and part in "".join(name_words(text)) for part in parts)
 
 
 def dicom_tree_cases(root: Path, keep_patient_ids: bool, progress: Progress | None) -> Cohort:

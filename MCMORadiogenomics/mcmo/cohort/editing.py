@@ -10,10 +10,10 @@ import pandas as pd
 from mcmo.base import InputError, StrPath, check_output
 from mcmo.cohort.case_list import cases_in, file_cells, list_columns, read_cells
 from mcmo.cohort.cases import Case
-from mcmo.cohort.columns import CASE_ID, EXCLUDE_REASON, IMAGE, MASK, PHASE, READER, find_columns
+from mcmo.cohort.columns import CASE_ID, EXCLUDE_REASON, IMAGE, MASK, PHASE, READER
 from mcmo.cohort.ids import read_id
 from mcmo.imaging import Region, write_case
-from mcmo.tables import clean, fold, write_csv
+from mcmo.tables import clean, find_columns, fold, write_csv
 
 CROP_MARGIN_MM = 40.0
 """Enough CT for any slice thickness, and to see which organ the tumour is in."""
@@ -74,7 +74,8 @@ def exclude_case(list_path: StrPath, case_id: str, reason: str, *, row: int | No
 def _read(list_path: StrPath) -> pd.DataFrame:
     path = Path(list_path)
     if path.exists() and path.stat().st_size:
-        return read_cells(path)
+        frame, _ = read_cells(path)
+        return frame
     return pd.DataFrame(columns=[CASE_ID, IMAGE, MASK], dtype=object)
 
 

@@ -37,11 +37,9 @@ def cases_in_folder(
         tree = dicom_tree_cases(root, keep_patient_ids, progress)
         if tree.cases:
             return tree
-    cohort = _case_folders(with_volumes, segment, keep_patient_ids)
     others = [folder.name for folder in folders if folder not in with_volumes]
-    if others:
-        return replace(cohort, notes=(*cohort.notes, f"Left out, with no label map: {listed(others)}."))
-    return cohort
+    notes = [f"Left out, with no label map: {listed(others)}."] if others else []
+    return _case_folders(with_volumes, segment, keep_patient_ids).with_notes(notes)
 
 
 def _paired_folders(root: Path, subfolders: list[Path], segment: str | None) -> Cohort:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from mcmo.cohort.cases import Case
-from mcmo.tables import column_key, is_missing, squash
+from mcmo.tables import is_missing, loose_name, name_words
 
 _IDENTIFYING = re.compile(
     r"birth|geburt|naissance|nacimiento|nascita|accession|medicalrecord|socialsecurity|insurance(n|id)"
@@ -32,7 +32,7 @@ _PERSON = re.compile(r"[^\W\d_]{2,}(?:[ ,^'-]+[^\W\d_]{2,})*[ ,^]+[^\W\d_]{2,}")
 
 def identifies_patients(column: str) -> bool:
     """Whether a column is named as names, birth dates, record numbers and addresses are."""
-    words, spelled = set(column_key(column).split("_")), squash(column)
+    words, spelled = set(name_words(column)), loose_name(column)
     a_name = bool(words & {"name", "names"}) and not _NAMED_THINGS.search(spelled)
     return a_name or bool(words & _IDENTIFYING_WORDS or _IDENTIFYING.search(spelled))
 
@@ -44,7 +44,7 @@ def holds_names(cells: Iterable[str]) -> bool:
 
 def holds_paths(column: str, cells: Iterable[str]) -> bool:
     """Folders are often named after patients. "Path" is also short for pathology, so cells must agree."""
-    named = bool(_PATH_WORDS.intersection(column_key(column).split("_")))
+    named = bool(_PATH_WORDS.intersection(name_words(column)))
     return any(_PATH.search(cell) or (named and re.search(r"\w\w[\\/]\w\w", cell)) for cell in cells)
 
 

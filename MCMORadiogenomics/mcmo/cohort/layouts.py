@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from mcmo.base import InputError, Progress, StrPath
-from mcmo.cohort.case_list import LIST_NAME, cases_in, read_cells
+from mcmo.cohort.case_list import LIST_NAME, read_case_list
 from mcmo.cohort.cases import Cohort
 
 
@@ -31,7 +31,7 @@ def find_cases(
 
             cohort = cases_in_folder(path, segment, keep_patient_ids, progress)
         else:
-            cohort = cases_in(read_cells(path), path)
+            cohort = read_case_list(path)
     except OSError as error:
         raise InputError(f"Cannot read {error.filename or path}: {error.strerror}.") from error
     if not cohort.cases:

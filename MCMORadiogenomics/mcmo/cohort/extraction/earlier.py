@@ -15,14 +15,14 @@ from mcmo.cohort.extraction.measuring import AS_DRAWN, Cells, Measurement
 from mcmo.cohort.extraction.table import measured_cells, row_digest, typed_cells, values_digest
 from mcmo.cohort.readings import STABILITY_PREFIX, is_stability
 from mcmo.imaging import ACQUISITION_FIELDS
-from mcmo.tables import column_key
+from mcmo.tables import loose_name
 
 
 class EarlierTable:
     def __init__(self, path: Path, cases: Sequence[Case]) -> None:
         self._path, self._cases, self._rows = path, cases, _read_rows(path)
         given = {CASE_ID}.union(*(case.columns for case in cases))
-        self._given = set(map(column_key, given))
+        self._given = set(map(loose_name, given))
         self._row_of: dict[Key, Cells] = {}
         for row in self._rows:
             if _variant(row) == AS_DRAWN:
@@ -45,7 +45,7 @@ class EarlierTable:
         """The scanner's settings, and what the user added in columns that the cohort does not give."""
         row = self._row_of.get(case.key, {})
         cells = _edits(row) | {name: row[name] for name in ACQUISITION_FIELDS if row.get(name)}
-        return {name: cell for name, cell in cells.items() if column_key(name) not in self._given}
+        return {name: cell for name, cell in cells.items() if loose_name(name) not in self._given}
 
     def kept_notes(self) -> list[str]:
         kept = dict.fromkeys(name for case in self._cases for name in self.cells_to_keep(case))
@@ -71,7 +71,7 @@ def _read_rows(path: Path) -> list[Cells]:
     if not path.exists() or not path.stat().st_size:
         return []
     with suppress(InputError):
-        frame = read_cells(path)
+        frame, _ = read_cells(path)
         if {CASE_ID, CHECKSUM} <= set(frame):
             return frame.to_dict("records")
     raise InputError(

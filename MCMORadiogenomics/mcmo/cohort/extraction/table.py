@@ -25,18 +25,16 @@ from mcmo.cohort.columns import (
 from mcmo.cohort.extraction.measuring import AS_DRAWN, Cells, Measurement, digest
 from mcmo.cohort.identity import without_paths
 from mcmo.cohort.readings import stability_reader
-from mcmo.cohort.roles import is_radiomic
 from mcmo.cohort.running import Failure
-from mcmo.features import FeatureSettings
+from mcmo.features import FeatureSettings, describe_feature
 from mcmo.imaging import ACQUISITION_FIELDS
-from mcmo.tables import column_key
+from mcmo.tables import find_columns
 
 FAILED = "extraction failed"
 """The `exclude_reason` of a case that could not be measured, by which the patient flow counts it."""
 
 _MEASURED_COLUMNS = (MEASURED_SEGMENT, DICE, NOTES)
 _LAST_COLUMNS = (*_MEASURED_COLUMNS, CHECKSUM, SETTINGS)
-_is_feature = cache(is_radiomic)
 
 
 def rows_of(
@@ -49,7 +47,7 @@ def rows_of(
         rows, sums = result.rows, f"{result.fingerprint}-{values_digest(result.rows)}"
     elif result:
         rows = {AS_DRAWN: {EXCLUDE_REASON: FAILED, NOTES: without_paths(result.reason, case)}}
-    stated = set(ACQUISITION_FIELDS).intersection(map(column_key, case.columns))
+    stated = find_columns(ACQUISITION_FIELDS, case.columns)
     for variant, cells in rows.items():
         row = {CASE_ID: case.case_id, **case.columns, SETTINGS: json.dumps(settings.to_dict())}
         row |= {name: cell for name, cell in cells.items() if name not in stated}
@@ -90,6 +88,11 @@ def row_digest(row: Cells) -> str:
 
 def values_digest(rows: dict[str, Cells]) -> str:
     return digest({variant: _as_read_back(measured_cells(cells)) for variant, cells in rows.items()})
+
+
+@cache
+def _is_feature(name: str) -> bool:
+    return describe_feature(name) is not None
 
 
 def _as_read_back(cells: Cells) -> Cells:
