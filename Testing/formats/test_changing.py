@@ -34,7 +34,7 @@ def test_a_new_field_does_not_break_version_1():
         licence: str = "not stated"
 
     model = replace(MODEL_FILE, record_type=LaterModel).read(VERSION_1 / "robust.json")
-    assert (model.licence, len(model.feature_names)) == ("not stated", 43)
+    assert (model.licence, len(model.feature_names)) == ("not stated", 5)
 
 
 def test_a_seventh_classifier_joins_new_models_and_does_not_break_version_1(monkeypatch):

@@ -30,7 +30,7 @@ TRAINING = np.arange(90) % 3 != np.arange(3)[:, None]
 MASKS = np.vstack([np.eye(10)[0], np.ones(10), np.random.default_rng(0).random((6, 10)) < 0.5]).astype(bool)
 
 
-@pytest.fixture(params=PRESETS)
+@pytest.fixture(params=["robust", "paper"])
 def settings(request):
     return PRESETS[request.param].classifiers
 

@@ -8,8 +8,11 @@ from .ensemble import Ensemble as Ensemble
 from .estimator import MCMOClassifier as MCMOClassifier
 from .fitting import fit_predictor as fit_predictor
 from .fitting import fit_with_rivals as fit_with_rivals
+from .formula import Formula as Formula
+from .formula import formula_of as formula_of
 from .fusion import FUSIONS as FUSIONS
 from .fusion import fuse as fuse
+from .fusion import shift as shift
 from .objectives import similarity as similarity
 from .plan import Plan as Plan
 from .predictor import Predictor as Predictor

@@ -23,10 +23,13 @@ class Member(Stored):
     model: StoredDecider
     slope: float
     intercept: float
+    damped: bool = True
+    """False for the lasso, whose log odds stay as its formula gives them."""
 
     def vote(self, X: Floats, cases: Floats) -> Floats:
         (decisions,) = self.model.decide(X, cases)
-        return sigmoid(self.slope * evidence(decisions) + self.intercept)
+        combined = evidence(decisions) if self.damped else decisions.mean(axis=0)
+        return sigmoid(self.slope * combined + self.intercept)
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,11 @@ class Ensemble(Stored):
 
     def with_thresholds(self, sensitivity: float, specificity: float) -> "Ensemble":
         """The model that a fit with these thresholds would have given."""
-        return replace(self, thresholds=check_thresholds((sensitivity, specificity)))
+        thresholds = check_thresholds((sensitivity, specificity))
+        return replace(self, thresholds=thresholds, pareto=self.pareto.unfixed())
+
+    def with_fixed_offset(self, offset: float) -> "Ensemble":
+        return replace(self, pareto=replace(self.pareto, fixed_offset=offset))
 
     def score(self, X: Floats) -> Floats:
         """The fused score of each row of raw features. Above one half means the positive class."""
@@ -98,6 +105,6 @@ class Ensemble(Stored):
             )
         scaled = apply_steps(self.steps, X)
         votes = np.empty((len(X), len(self.members)))
-        for rows in batches(len(X), max(self.cases.shape)):
+        for rows in batches(len(X), max(*self.cases.shape, scaled.shape[1])):
             votes[rows] = np.column_stack([member.vote(scaled[rows], self.cases) for member in self.members])
         return votes[:, self.solution_members]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from numbers import Integral
 from typing import Any, Self
 
@@ -12,10 +13,12 @@ from sklearn.utils import Tags, check_consistent_length, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mcmo.base import Floats, InputError, Progress
+from mcmo.base import Floats, InputError, Ints, Progress
+from mcmo.learning.cutoffs import fixed_offset
 from mcmo.learning.ensemble import Ensemble
 from mcmo.learning.recipe import Recipe, check_seed, make_recipe
 from mcmo.learning.search.stages import fit_ensemble
+from mcmo.learning.splits import out_of_fold_scores
 from mcmo.learning.steps.scaling import Select
 
 
@@ -26,8 +29,9 @@ class MCMOClassifier(ClassifierMixin, BaseEstimator):
 
     Parameters
     ----------
-    preset : "robust" or "paper"
-        "paper" follows the publication. "robust" averages where that picks one winner.
+    preset : "robust", "paper" or "lasso"
+        "paper" follows the publication. "robust" averages where that picks one winner. "lasso" is one
+        penalised logistic regression, on which population, generations, fusion and optimizer have no bearing.
     population, generations : int or None
         The budget of each immune search. None keeps the preset's.
     thresholds : (sensitivity, specificity) or None
@@ -39,6 +43,8 @@ class MCMOClassifier(ClassifierMixin, BaseEstimator):
     random_state : int, RandomState or None
     n_jobs : int or None
         Processes for feature selection. The model is the same for any number.
+    fix_sensitivity, fix_specificity : float or None
+        In place of thresholds: put the cut-off where new cases get this sensitivity, or this specificity.
 
     Attributes
     ----------
@@ -59,6 +65,9 @@ class MCMOClassifier(ClassifierMixin, BaseEstimator):
         optimizer: str = "smo",
         random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = 1,
+        *,
+        fix_sensitivity: float | None = None,
+        fix_specificity: float | None = None,
     ) -> None:
         self.preset = preset
         self.population = population
@@ -68,11 +77,20 @@ class MCMOClassifier(ClassifierMixin, BaseEstimator):
         self.optimizer = optimizer
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.fix_sensitivity = fix_sensitivity
+        self.fix_specificity = fix_specificity
 
     def recipe(self) -> Recipe:
         """The preset with these parameters' changes."""
         return make_recipe(
-            self.preset, self.population, self.generations, self.thresholds, self.fusion, self.optimizer
+            self.preset,
+            self.population,
+            self.generations,
+            self.thresholds,
+            self.fusion,
+            self.optimizer,
+            fix_sensitivity=self.fix_sensitivity,
+            fix_specificity=self.fix_specificity,
         )
 
     def seed(self) -> int:
@@ -101,9 +119,17 @@ class MCMOClassifier(ClassifierMixin, BaseEstimator):
         # Columns that are alike in training can be told apart only by name.
         names = getattr(self, "feature_names_in_", np.arange(self.n_features_in_))
         order = np.argsort(names)
-        fitted = fit_ensemble(
-            values[:, order], codes == 1, recipe, groups=groups, seed=seed, n_jobs=n_jobs, progress=progress
-        )
+        values, positive = values[:, order], codes == 1
+        fit = partial(fit_ensemble, recipe=recipe, seed=seed, n_jobs=n_jobs, progress=progress)
+        fitted = fit(values, positive, groups=groups)
+
+        def score_unseen(training: Ints, held_out: Ints) -> Floats:
+            together = None if groups is None else np.asarray(groups)[training]
+            return fit(values[training], positive[training], groups=together).score(values[held_out])
+
+        scores = out_of_fold_scores(score_unseen, positive, groups, seed) if recipe.is_fixed else None
+        if scores is not None:
+            fitted = fitted.with_fixed_offset(fixed_offset(scores, positive, recipe))
         usage = fitted.feature_usage[:, np.argsort(order)]
         self.ensemble_ = replace(fitted, steps=(Select(order), *fitted.steps), feature_usage=usage)
         self.classes_ = classes

@@ -32,10 +32,15 @@ FUSIONS: dict[Fusion, Callable[[Floats, Floats], Floats]] = {
 }
 
 
-def shift(scores: Floats, offsets: Floats) -> Floats:
+def shift(scores: Floats, offsets: Floats | float) -> Floats:
     """Add offsets to the scores' log odds."""
-    mutant = scores * np.exp(offsets)
-    return mutant / (mutant + (1 - scores))
+    raised = scores * np.exp(offsets)
+    return raised / (raised + (1 - scores))
+
+
+def log_odds(scores: Floats) -> Floats:
+    inside = scores.clip(1e-9, 1 - 1e-9)
+    return np.log(inside / (1 - inside))
 
 
 def fuse(probabilities: ArrayLike, weights: ArrayLike) -> Floats:

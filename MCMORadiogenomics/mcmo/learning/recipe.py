@@ -1,11 +1,11 @@
-"""Every setting of a fit, and the two presets."""
+"""Every setting of a fit, and the presets."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Any, Literal
 
-from mcmo.base import InputError, Stored
+from mcmo.base import InputError, Stored, option
 from mcmo.learning.fusion import FUSIONS, Fusion
 
 Optimizer = Literal["smo", "imia"]
@@ -64,10 +64,22 @@ class Recipe(Stored):
     slope_prior: float = 0.0
     """How many cases' worth of evidence draws each classifier's calibration toward a common slope."""
     classifiers: ClassifierSettings = ClassifierSettings()
+    fix_sensitivity: float | None = None
+    """The sensitivity at which to put the cut-off, in place of the thresholds."""
+    fix_specificity: float | None = None
 
     @property
     def clones(self) -> int:
         return 2 * self.population
+
+    @property
+    def is_lasso(self) -> bool:
+        """One penalised logistic regression, with no search and nothing to fuse."""
+        return self.preset == "lasso"
+
+    @property
+    def is_fixed(self) -> bool:
+        return self.fix_sensitivity is not None or self.fix_specificity is not None
 
 
 PRESETS = {
@@ -100,6 +112,7 @@ PRESETS = {
         ),
     ),
     "paper": Recipe(),
+    "lasso": Recipe(preset="lasso"),
 }
 
 
@@ -110,8 +123,16 @@ def make_recipe(
     thresholds: Sequence[float] | None = None,
     fusion: str = "er",
     optimizer: str = "smo",
+    *,
+    fix_sensitivity: float | None = None,
+    fix_specificity: float | None = None,
 ) -> Recipe:
     """A preset with the user's changes, checked. None keeps the preset's value."""
+    if sum(rule is not None for rule in (thresholds, fix_sensitivity, fix_specificity)) > 1:
+        raise InputError(
+            f"Give only one of {option('thresholds')}, {option('fix_sensitivity')} and "
+            f"{option('fix_specificity')}. Each of them sets the cut-off."
+        )
     recipe = PRESETS[_one_of("preset", preset, PRESETS)]
     if population is not None:
         recipe = replace(recipe, population=_whole("population", population, 2, MAX_POPULATION))
@@ -123,6 +144,8 @@ def make_recipe(
         recipe,
         fusion=_one_of("fusion", fusion, FUSIONS),
         optimizer=_one_of("optimizer", optimizer, OPTIMIZERS),
+        fix_sensitivity=_share("fix_sensitivity", fix_sensitivity),
+        fix_specificity=_share("fix_specificity", fix_specificity),
     )
 
 
@@ -134,8 +157,8 @@ def check_thresholds(thresholds: Any) -> tuple[float, float]:
         sensitivity = specificity = None
     if not all(isinstance(value, Real) and 0 <= float(value) <= 1 for value in (sensitivity, specificity)):
         raise InputError(
-            "thresholds must be a sensitivity and a specificity between 0 and 1, such as 0.9 and 0.5, "
-            f"not {thresholds!r}."
+            f"{option('thresholds')} must be a sensitivity and a specificity between 0 and 1, such as 0.9 "
+            f"and 0.5, not {thresholds!r}."
         )
     return float(sensitivity), float(specificity)
 
@@ -148,11 +171,19 @@ def check_seed(seed: Any) -> int:
 
 def _one_of(name: str, value: Any, choices: Collection[str]) -> Any:
     if not isinstance(value, str) or value not in choices:
-        raise InputError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}.")
+        raise InputError(f"{option(name)} must be {' or '.join(map(repr, choices))}, not {value!r}.")
     return str(value)
+
+
+def _share(name: str, value: Any) -> float | None:
+    if value is None:
+        return None
+    if not isinstance(value, Real) or not 0 < float(value) < 1:
+        raise InputError(f"{option(name)} must lie between 0 and 1, such as 0.9, not {value!r}.")
+    return float(value)
 
 
 def _whole(name: str, value: Any, least: int, most: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
-        raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
+        raise InputError(f"{option(name)} must be a whole number from {least} to {most:,}, not {value!r}.")
     return int(value)

@@ -1,9 +1,13 @@
 """Dividing cases into folds."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcmo.base import Bools, Ints
+from mcmo.base import Bools, Floats, Ints
+
+_REFITTED_FOLDS = 3
 
 
 def stratified_folds(y: Bools, groups: ArrayLike | None, n_folds: int, rng: np.random.Generator) -> Ints:
@@ -44,6 +48,23 @@ def inner_splits(
         if (training & y).any(axis=1).all() and (training & ~y).any(axis=1).all():
             return training, folds
     return np.ones((1, len(y)), dtype=bool), np.zeros(len(y), dtype=np.int64)
+
+
+def out_of_fold_scores(
+    score_unseen: Callable[[Ints, Ints], Floats], y: Bools, groups: ArrayLike | None, seed: int
+) -> Floats | None:
+    """Each case's score from a whole new fit to the others, or None where a class has too few cases.
+
+    ``score_unseen`` is given the rows to fit and the rows to score.
+    """
+    training_sets, judged_by = inner_splits(y, groups, _REFITTED_FOLDS, np.random.default_rng(seed))
+    if len(training_sets) < 2:
+        return None
+    scores = np.empty(len(y))
+    for fold, training in enumerate(training_sets):
+        held_out = np.flatnonzero(judged_by == fold)
+        scores[held_out] = score_unseen(np.flatnonzero(training), held_out)
+    return scores
 
 
 def _numbered_by_appearance(groups: ArrayLike) -> Ints:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mcmo.base import Floats, Stored
-from mcmo.learning import Columns, Ensemble, Predictor
+from mcmo.learning import Columns, Ensemble, Predictor, shift
 from mcmo.validation import FoldOutcome, Folds, Validation, assess
 
 SCORE_DECIMALS = 8
@@ -27,11 +27,14 @@ class GeneModel(Stored):
 
     def with_thresholds(self, sensitivity: float, specificity: float) -> "GeneModel":
         ensemble = self.ensemble.with_thresholds(sensitivity, specificity)
-        validation = assess(self.validation.folds, self.validation.outcomes, ensemble.thresholds)
-        test = self.test and assess(
-            self.test.folds, self.test.outcomes, ensemble.thresholds, validation.calibration
+        validation = self.validation.with_thresholds(ensemble.thresholds)
+        test = self.test and self.test.with_thresholds(ensemble.thresholds, validation.calibration)
+        return replace(
+            self, predictor=replace(self.predictor, ensemble=ensemble), validation=validation, test=test
         )
-        return GeneModel(replace(self.predictor, ensemble=ensemble), validation, self.confounders, test)
+
+    def probabilities(self, scores: Floats) -> Floats:
+        return self.validation.calibration(shift(scores, -self.ensemble.pareto.fixed_offset))
 
     def tested_on(self, folds: Folds, values: Floats, columns: Columns) -> Validation:
         """Measure this finished model on cases that it never saw."""

@@ -78,7 +78,8 @@ class Model(Stored):
     def with_thresholds(self, sensitivity: float, specificity: float) -> "Model":
         """The same model at another operating point, with its validation figures to match."""
         genes = {name: gene.with_thresholds(sensitivity, specificity) for name, gene in self.genes.items()}
-        recipe = self.options["recipe"] | {"thresholds": [float(sensitivity), float(specificity)]}
+        unfixed = {"fix_sensitivity": None, "fix_specificity": None}
+        recipe = self.options["recipe"] | unfixed | {"thresholds": [float(sensitivity), float(specificity)]}
         return replace(self, genes=genes, options=self.options | {"recipe": recipe})
 
     def scan_settings(self) -> FeatureSettings:

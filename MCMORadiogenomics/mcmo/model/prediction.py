@@ -56,7 +56,7 @@ def predict_rows(
 ) -> list[Prediction]:
     solution_scores, votes = gene.predictor.scores_and_votes(values, columns)
     scores = gene.ensemble.pareto.score(solution_scores, gene.ensemble.thresholds)
-    probabilities = gene.validation.calibration(scores)
+    probabilities = gene.probabilities(scores)
     predictions = []
     for row, doubts in enumerate(_doubts(gene, values)):
         prediction = Prediction(

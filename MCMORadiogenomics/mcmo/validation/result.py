@@ -1,7 +1,7 @@
 """How a model did on held-out cases, kept in a form that can follow new thresholds without a refit."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -30,6 +30,10 @@ class FoldOutcome(Stored):
     def scores(self, thresholds: tuple[float, float]) -> Floats:
         return self.pareto.score(self.solution_scores, thresholds)
 
+    def unfixed(self) -> "FoldOutcome":
+        """Without the fold's own fixed cut-off, which has no bearing on a probability."""
+        return replace(self, pareto=self.pareto.unfixed())
+
 
 @dataclass(frozen=True)
 class Validation(Stored):
@@ -57,11 +61,12 @@ class Validation(Stored):
 
     @cached_property
     def scores(self) -> Floats:
-        return by_round(self.folds, (outcome.scores(self.thresholds) for outcome in self.outcomes))
+        return _scores(self.folds, self.outcomes, self.thresholds)
 
     @cached_property
     def probabilities(self) -> Floats:
-        return _probabilities(self.folds, self.scores, self.calibration)
+        unfixed = _scores(self.folds, map(FoldOutcome.unfixed, self.outcomes), self.thresholds)
+        return _probabilities(self.folds, unfixed, self.calibration)
 
     @cached_property
     def unlike(self) -> Bools:
@@ -70,6 +75,11 @@ class Validation(Stored):
     @cached_property
     def roc(self) -> Roc:
         return roc_curve(self.folds, self.scores)
+
+    def with_thresholds(
+        self, thresholds: tuple[float, float], calibration: Calibration | None = None
+    ) -> "Validation":
+        return assess(self.folds, tuple(map(FoldOutcome.unfixed, self.outcomes)), thresholds, calibration)
 
     def to_json(self) -> dict[str, Any]:
         counts = {"beats_chance": self.beats_chance, "cases": self.cases, "mutants": self.mutants}
@@ -83,9 +93,10 @@ def assess(
     calibration: Calibration | None = None,
 ) -> Validation:
     """Measure held-out outcomes. A finished model brings its own calibration; folds learn theirs."""
-    scores = by_round(folds, (outcome.scores(thresholds) for outcome in outcomes))
-    calibration = calibration or fit_calibration(scores, folds.labels)
-    estimates = estimate_metrics(folds, scores, _probabilities(folds, scores, calibration))
+    scores = _scores(folds, outcomes, thresholds)
+    unfixed = _scores(folds, map(FoldOutcome.unfixed, outcomes), thresholds)
+    calibration = calibration or fit_calibration(unfixed, folds.labels)
+    estimates = estimate_metrics(folds, scores, _probabilities(folds, unfixed, calibration))
     metrics = {name: estimate.interval() for name, estimate in estimates.items()}
     return Validation(folds, outcomes, thresholds, calibration, metrics)
 
@@ -96,6 +107,10 @@ def by_round(folds: Folds, per_fold: Iterable[NDArray[Any]]) -> Floats:
     for (round_, held_out), fold_values in zip(folds, per_fold, strict=True):
         values[round_, held_out] = fold_values
     return values
+
+
+def _scores(folds: Folds, outcomes: Iterable[FoldOutcome], thresholds: tuple[float, float]) -> Floats:
+    return by_round(folds, (outcome.scores(thresholds) for outcome in outcomes))
 
 
 def _probabilities(folds: Folds, scores: Floats, calibration: Calibration) -> Floats:

@@ -1,10 +1,11 @@
 """The solutions that a fit offers, and the rule that chooses among them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mcmo.base import Bools, Floats, Ints, Stored
+from mcmo.learning.fusion import shift
 
 NEAREST = 5
 """How many solutions an averaging model uses where none passes."""
@@ -26,13 +27,18 @@ class ParetoSet(Stored):
     leans: Floats
     """The sensitivity less the specificity that the offset aims at. Zero on the front."""
     averages: bool
+    fixed_offset: float = 0.0
+    """What is added to the score's log odds, to give a fixed sensitivity or specificity."""
 
     def passes(self, thresholds: tuple[float, float]) -> Bools:
         return (self.sensitivity >= thresholds[0]) & (self.specificity >= thresholds[1])
 
     def score(self, solution_scores: Floats, thresholds: tuple[float, float]) -> Floats:
         """Each case's score, from those of cases x solutions."""
-        return solution_scores[:, self.choose(thresholds)].mean(axis=1)
+        return shift(solution_scores[:, self.choose(thresholds)].mean(axis=1), self.fixed_offset)
+
+    def unfixed(self) -> "ParetoSet":
+        return replace(self, fixed_offset=0.0)
 
     def choose(self, thresholds: tuple[float, float]) -> Bools:
         """The solutions whose mean is the score."""

@@ -41,6 +41,12 @@ def fit_ensemble(
     progress: Progress | None = None,
 ) -> Ensemble:
     """Fit on raw features, which may be empty, infinite or constant. The seed alone fixes the result."""
+    if y.all() or not y.any():
+        raise InputError("The training cases hold only one class. Cases of both are needed.")
+    if recipe.is_lasso:
+        from mcmo.learning.lasso import fit_lasso  # workers start sooner without scikit-learn
+
+        return fit_lasso(X, y, recipe, groups=groups, seed=seed)
     tick = _ticker(progress, (len(CLASSIFIERS) + 1) * (recipe.generations + 1))
     with one_thread():
         first = _first_stage(X, y, recipe, groups=groups, seed=seed, n_jobs=n_jobs, tick=tick)
@@ -74,9 +80,6 @@ def _first_stage(
     n_jobs: int,
     tick: Callable[[], None],
 ) -> _FirstStage:
-    X, y = np.asarray(X, dtype=float), np.asarray(y, dtype=bool)
-    if y.all() or not y.any():
-        raise InputError("The training cases hold only one class. Cases of both are needed.")
     steps = fit_steps(X, y, recipe)
     training, folds = inner_splits(y, groups, INNER_FOLDS, _rng(seed, "folds"))
     inner = InnerValidation(apply_steps(steps, X), y, training, folds)

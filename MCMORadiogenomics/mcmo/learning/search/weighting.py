@@ -5,17 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mcmo.base import Bools, Floats, Ints
+from mcmo.base import Floats, Ints
+from mcmo.learning.cutoffs import LEANS, lean_offsets
 from mcmo.learning.fusion import FUSIONS, shift
-from mcmo.learning.objectives import auc, equal_prior_weights
+from mcmo.learning.objectives import auc
 from mcmo.learning.recipe import DEFAULT_THRESHOLDS, Recipe
 from mcmo.learning.search.committee import Committee
 from mcmo.learning.search.immune import STRATEGIES, search
 from mcmo.learning.search.pareto import ParetoSet
 
 SETTINGS, WEIGHTS = np.s_[:, :2], np.s_[:, 2:]
-LEANS = np.array([tenths / 10 for tenths in range(-9, 10) if tenths])
-"""The cut-offs on offer, as the sensitivity less the specificity that each aims at."""
 
 
 class Solutions(NamedTuple):
@@ -75,13 +74,3 @@ def _mean_solution(genes: Floats) -> Floats:
     """The mean weights, with the commonest settings."""
     settings, counts = np.unique(genes[SETTINGS], axis=0, return_counts=True)
     return np.concatenate([settings[counts.argmax()], genes[WEIGHTS].mean(axis=0)])[None]
-
-
-def lean_offsets(scores: Floats, y: Bools) -> Floats:
-    """Under equal priors, calling a share s mutant puts sensitivity 2s - 1 above specificity."""
-    order, weights = np.argsort(scores), equal_prior_weights(y, np.ones_like(y))
-    shares_below = (np.cumsum(weights[order]) - weights[order] / 2) / len(y)
-    ordered = scores[order].clip(1e-9, 1 - 1e-9)
-    cuts = np.interp((1 - np.append(0, LEANS)) / 2, shares_below, np.log(ordered / (1 - ordered)))
-    # Measuring from the middle cut-off keeps each lean on its own side of the default rule, even among ties.
-    return cuts[0] - cuts[1:] + 1e-6 * LEANS

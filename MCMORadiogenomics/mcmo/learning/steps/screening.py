@@ -24,21 +24,25 @@ def fit_steps(X: Floats, y: Bools, recipe: Recipe) -> tuple[Select, Impute, Step
     return Select(columns), Impute(impute.medians[columns]), scaler.fit(filled[:, columns])
 
 
-def screen(X: Floats, y: Bools, recipe: Recipe) -> Ints:
-    """The columns most related to the label by their normal scores, best first.
+def varying_columns(X: Floats) -> Ints:
+    """The columns that are not constant, or any one if all are.
 
-    Constant columns are left out, unless there is no other. The result's order follows from the columns'
-    contents alone, which is why their order in a table changes no model.
+    Their order follows from their contents alone, which is why their order in a table changes no model.
     """
     features = np.ascontiguousarray(X.T)
     by_content = np.argsort(features.view(f"V{features.strides[0]}")[:, 0], kind="stable")
     varies = np.ptp(features, axis=1) > ROUNDING * np.abs(features).max(axis=1)
-    columns = by_content[varies[by_content]]
-    if not len(columns):
-        return by_content[:1]
+    return by_content[varies[by_content]] if varies.any() else by_content[:1]
+
+
+def screen(X: Floats, y: Bools, recipe: Recipe) -> Ints:
+    """The varying columns most related to the label by their normal scores, best first."""
+    columns = varying_columns(X)
+    if len(columns) == 1:
+        return columns
 
     half_ranks = np.array([NormalDist().inv_cdf(k / (2 * len(y) + 2)) for k in range(2, 2 * len(y) + 1)])
-    ranks = midranks(features[columns])
+    ranks = midranks(X.T[columns])
     scores = _unit_rows(half_ranks[(2 * ranks - 2).astype(np.int64)])
     level = (_decorrelated(scores) if recipe.decorrelate else scores) @ (y - y.mean())
     spread = _extremeness(ranks, scores) @ (y - y.mean())
