@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 
-from mcmo import InputError
+from mcmo import InputError, MCMOClassifier
 from mcmo.base.records import encode
+from mcmo.learning import Plan, fit_predictor, make_recipe
 from mcmo.learning.objectives import sensitivity_specificity
 from mcmo.learning.search.stages import fit_ensemble
-from support.tables_for_learning import PRESETS, gaussian_cases, quick_recipe
+from support.tables_for_learning import PRESETS, as_cases, gaussian_cases, quick_recipe
 
 NEW, NEW_Y = gaussian_cases(600, prevalence=0.5, seed=99)
 
@@ -61,3 +62,39 @@ def test_the_model_records_whether_its_thresholds_were_met(ensembles):
 def test_percentages_are_refused_as_thresholds(ensembles):
     with pytest.raises(InputError, match="between 0 and 1"):
         ensembles[0].with_thresholds(90, 30)
+
+
+@pytest.mark.parametrize(("name", "side"), [("fix_sensitivity", 0), ("fix_specificity", 1)])
+def test_a_fixed_rate_is_what_new_cases_get(name, side):
+    reached = []
+    for seed in range(8):
+        fitted = MCMOClassifier(population=4, generations=0, **{name: 0.85}).fit(
+            *gaussian_cases(100, seed=seed)
+        )
+        reached.append(sensitivity_specificity(fitted.predict_proba(NEW)[:, 1], NEW_Y)[side])
+    assert np.mean(reached) == pytest.approx(0.85, abs=0.04)
+
+
+def test_a_fixed_sensitivity_holds_for_the_model_with_clinical_variables():
+    rng, reached = np.random.default_rng(0), []
+    for seed in range(6):
+        X, y = gaussian_cases(100, seed=seed)
+        plan = Plan(quick_recipe(generations=0, fix_sensitivity=0.9), clinical=("age",))
+        predictor = fit_predictor(as_cases(X, y, age=rng.normal(60 + 10 * y, 8)), plan)
+        scores = predictor.score(NEW, {"age": rng.normal(60 + 10 * NEW_Y, 8)})
+        reached.append(sensitivity_specificity(scores, NEW_Y)[0])
+    assert np.mean(reached) == pytest.approx(0.9, abs=0.04)
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"fix_sensitivity": 90},
+        {"fix_specificity": 1},
+        {"fix_sensitivity": 0.9, "fix_specificity": 0.9},
+        {"fix_specificity": 0.9, "thresholds": (0.9, 0.5)},
+    ],
+)
+def test_an_impossible_or_second_rule_is_refused_by_name(rule):
+    with pytest.raises(InputError, match=next(iter(rule))):
+        make_recipe(**rule)

@@ -60,7 +60,7 @@ def test_reordered_and_added_columns_change_nothing_and_a_missing_one_is_named(m
 
 
 def test_a_model_from_a_table_of_unknown_settings_names_the_option_that_scans_need(model):
-    with pytest.raises(mcmo.InputError, match=r"tables only.*--pyradiomics-params"):
+    with pytest.raises(mcmo.InputError, match=r"tables only.*settings"):
         model.predict_case("ct.nii.gz", "mask.nii.gz")
 
 
@@ -110,7 +110,7 @@ def test_a_combined_model_asks_for_its_variables_and_checks_them(tmp_path):
     assert ((young < unknown) & (unknown < old)).all()
     for columns, message in [
         ({"age": 60}, "also needs: sex"),
-        ({"age": "sixty", "sex": "F"}, "must be a number"),
+        ({"age": "sixty", "sex": "F"}, "not a number"),
         ({"age": 60, "sex": "woman"}, "knows only: F, M"),
     ]:
         with pytest.raises(mcmo.InputError, match=message):
@@ -122,3 +122,20 @@ def test_a_long_table_shows_progress_and_gives_each_row_its_own_result(model):
     rows = model.predict_table(long, progress=lambda *step: steps.append(step)).query("gene == 'VHL'")
     assert rows["score"][-2:].tolist() == pytest.approx(vhl(model, USUAL)["score"].tolist())
     assert steps[-2:] == [("Predicting", 1, 2), ("Predicting", 2, 2)]
+
+
+@pytest.mark.parametrize("phase", ["NP", "ns", "None"])
+def test_a_phase_that_looks_like_a_word_for_missing_is_another_phase(model, phase):
+    assert set(vhl(model, USUAL.assign(phase=phase))["call"]) == {"indeterminate"}
+    assert "indeterminate" not in set(vhl(model, USUAL.assign(phase=["Arterial", "n/a"]))["call"])
+
+
+def test_a_model_reads_its_own_table_as_training_did(tmp_path):
+    table = simulated_table(40).assign(creatinine=np.linspace(0.615, 1.595, 40).round(3))
+    table.loc[3, "creatinine"] = np.nan
+    table.to_csv(tmp_path / "table.csv", sep=";", decimal=",", na_rep="-", index=False)
+    model = mcmo.train(tmp_path / "table.csv", "VHL", clinical="creatinine", classifier=quick())
+    expected = model.genes["VHL"].predictor.score(
+        table[FEATURES].to_numpy(), {"creatinine": table["creatinine"].to_numpy()}
+    )
+    assert vhl(model, tmp_path / "table.csv")["score"].tolist() == pytest.approx(expected)

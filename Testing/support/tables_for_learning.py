@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcmo.learning.recipe import make_recipe
+from mcmo.learning import Cases, make_recipe
 
 PRESETS = ("robust", "paper")
 
@@ -16,6 +16,12 @@ def gaussian_cases(cases=80, features=12, shift=1.0, prevalence=0.4, seed=0):
     y = rng.permutation(cases) < round(prevalence * cases)
     X[:, [0, -1]] += shift * y[:, None]
     return X, y
+
+
+def as_cases(X, y, patients=None, **columns):
+    rows = np.arange(len(y))
+    names = tuple(f"f{index}" for index in range(X.shape[1]))
+    return Cases(names, rows, X, y, rows if patients is None else patients, columns, None)
 
 
 def quick_recipe(preset="robust", **changes):

@@ -13,7 +13,7 @@ from mcmo.model.context import context_doubts, unseen_batch_notes
 from mcmo.model.predicted import PredictedCase
 from mcmo.model.prediction import Prediction, explained, predict_rows
 from mcmo.model.variables import parse_columns
-from mcmo.tables import column_key
+from mcmo.tables import loose_name
 
 if TYPE_CHECKING:
     import SimpleITK as sitk
@@ -81,11 +81,11 @@ def predict_region(
 
 
 def _model_row(model: "Model", features: Features) -> Floats:
-    measured = {column_key(name): value for name, value in features.items()}
-    missing = [name for name in model.feature_names if column_key(name) not in measured]
+    measured = {loose_name(name): value for name, value in features.items()}
+    missing = [name for name in model.feature_names if loose_name(name) not in measured]
     if missing:
         raise InputError(
             f"The extraction settings in {model.name} do not produce {len(missing)} of its features, such as "
             f"{missing[0]}. Train it again with the settings that made its table, or predict from a table."
         )
-    return np.array([measured[column_key(name)] for name in model.feature_names])
+    return np.array([measured[loose_name(name)] for name in model.feature_names])

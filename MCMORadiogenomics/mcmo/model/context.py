@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from mcmo.imaging import named_like_organ
 from mcmo.learning import Columns
-from mcmo.tables import fold, is_missing
+from mcmo.tables import read_category
 
 if TYPE_CHECKING:
     from mcmo.model.model import Model
@@ -14,7 +14,7 @@ def context_doubts(model: "Model", segment_name: str | None, phase: str | None) 
     doubts = []
     if segment_name and named_like_organ(segment_name):
         doubts.append(f"The segment '{segment_name}' is named like an organ, not a tumour.")
-    if phase and model.phase and not is_missing(phase) and fold(phase) != fold(model.phase):
+    if model.phase and read_category(phase, [model.phase]) not in ("", model.phase):
         doubts.append(f"The model was trained on the {model.phase} phase, and this scan is {phase}.")
     return doubts
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mcmo.base import DocumentFormat, InputError, Progress, Stored, StrPath, checksum, encode
+from mcmo.base import DocumentFormat, InputError, Progress, Stored, StrPath, checksum, encode, option
 from mcmo.features import FeatureSettings
 from mcmo.model.gene import GeneModel
 from mcmo.model.migrations import to_version_2
@@ -87,8 +87,7 @@ class Model(Stored):
         if self.settings is None:
             raise InputError(
                 f"{self.name} was trained on a table that does not say how its features were made, so it "
-                "predicts from tables only. To predict from scans, train it again with --pyradiomics-params "
-                "(or --slice-thickness and --bin-width, for the 43 features)."
+                f"predicts from tables only. To predict from scans, train it again with {option('settings')}."
             )
         return self.settings
 

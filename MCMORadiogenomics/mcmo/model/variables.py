@@ -1,18 +1,15 @@
 """Variables beside the image, as they are read at prediction."""
 
-import math
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mcmo.base import InputError, Stored
+from mcmo.base import InputError, Stored, finite_or_nan, option
 from mcmo.learning import Columns
-from mcmo.tables import column_key, fold, is_missing
-
-_DECIMAL_COMMA = re.compile(r"[+-]?\d+,(\d{1,2}|\d{4,})")
-"""Three digits after a comma could be thousands."""
+from mcmo.tables import loose_name, read_category, read_numbers
 
 
 @dataclass(frozen=True)
@@ -25,33 +22,36 @@ class Variable(Stored):
     accepts_others: bool = False
     """True for the scanner or site to harmonise, where a new one is allowed."""
 
-    def parse(self, value: object) -> float | str:
-        text = "" if value is None else " ".join(str(value).split())
-        for category in self.categories:
-            if fold(category) == fold(text):
-                return category
-        if is_missing(text):
-            return "" if self.categories else math.nan
-        if self.categories and self.accepts_others:
-            return text
+    def read(self, values: Sequence[object]) -> NDArray[Any]:
         if self.categories:
+            return np.array([self._category(value) for value in values])
+        numbers = read_numbers(values)
+        if numbers.faults:
+            raise InputError(f"{self.name}: {next(iter(numbers.faults.values()))}")
+        return finite_or_nan(numbers.values)
+
+    def _category(self, value: object) -> str:
+        category = read_category(value, self.categories)
+        if category and category not in self.categories and not self.accepts_others:
             choices = ", ".join(self.categories)
-            raise InputError(f"{self.name} is {text!r}, but the model knows only: {choices} (or unknown).")
-        try:
-            if math.isfinite(
-                number := float(text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text)
-            ):
-                return number
-        except ValueError:
-            pass
-        raise InputError(f"{self.name} is {text!r}, but must be a number such as 62.5 (or unknown).")
+            raise InputError(
+                f"{self.name} is {category!r}, but the model knows only: {choices} (or unknown)."
+            )
+        return category
 
 
 def parse_columns(variables: Sequence[Variable], given: Mapping[str, Sequence[object]]) -> Columns:
-    by_name = {column_key(name): values for name, values in given.items()}
-    if missing := [variable.name for variable in variables if column_key(variable.name) not in by_name]:
+    by_name = {loose_name(name): values for name, values in given.items()}
+    columns, missing = {}, []
+    for variable in variables:
+        values = given.get(variable.name, by_name.get(loose_name(variable.name)))
+        if values is None:
+            missing.append(variable.name)
+        else:
+            columns[variable.name] = variable.read(values)
+    if missing:
         raise InputError(
-            f"This model also needs: {', '.join(missing)}. Give each as a column of the table or list, or "
-            f"as --clinical {missing[0]}=VALUE. The value 'unknown' is allowed."
+            f"This model also needs: {', '.join(missing)}. Give each as a column of the table or list or, "
+            f"for one scan, in {option('clinical')}. The value 'unknown' is allowed."
         )
-    return {v.name: np.array([v.parse(value) for value in by_name[column_key(v.name)]]) for v in variables}
+    return columns
