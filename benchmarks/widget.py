@@ -14,8 +14,8 @@ import numpy as np
 
 import mcmo
 from benchmarks.harness import best_time, heading, show
-from mcmo.cohort.extraction import extract_cohort
-from mcmo.samples.synthetic import write_cohort
+from mcmo.cohort import extract_cohort
+from mcmo.samples import write_cohort
 
 SHAPE = (600, 512, 512)
 SPACING_MM = (0.75, 0.75, 0.8)

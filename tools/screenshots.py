@@ -25,9 +25,9 @@ def draw_icons() -> None:
 
 
 def sample_slice(size: int) -> Image.Image:
-    from mcmo.imaging.load import load_region
+    from mcmo.imaging import load_region
     from mcmo.report.outline import CONTEXT_MM, outline_picture
-    from mcmo.samples.synthetic import synthetic_case
+    from mcmo.samples import synthetic_case
 
     region = load_region(*synthetic_case(), context_mm=CONTEXT_MM)
     return Image.open(io.BytesIO(outline_picture(region, size)))
@@ -54,7 +54,7 @@ def photograph_demonstration(screen: Any) -> None:
 
 
 def photograph_study(screen: Any, folder: Path) -> None:
-    from mcmo.samples.synthetic import write_multicentre_cohort
+    from mcmo.samples import write_multicentre_cohort
 
     cases, labels = write_multicentre_cohort(folder, patients=60, second_readings=20)
     cohort, train = screen.section("Cohort"), screen.section("Train")

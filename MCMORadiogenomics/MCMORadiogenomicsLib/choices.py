@@ -5,8 +5,9 @@ and a field that a scene lacks takes its default. Never rename a field or change
 """
 
 import json
+import re
 from contextlib import suppress
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from typing import get_type_hints
 
 import slicer
@@ -75,6 +76,12 @@ class Choices:
 
 
 _TYPES = get_type_hints(Choices)
+_KEYWORDS = {"labelFiles": "labels", "cohortSegment": "segment", "tableParams": "settings"}
+
+
+def keywordOf(field: str) -> str:
+    """The engine's name for a choice."""
+    return _KEYWORDS.get(field) or re.sub("[A-Z]", r"_\g<0>", field).lower()
 
 
 def isFromNewerRelease(node: slicer.vtkMRMLScriptedModuleNode) -> bool:
@@ -96,5 +103,5 @@ def readChoices(node: slicer.vtkMRMLScriptedModuleNode) -> Choices:
 def writeChoices(node: slicer.vtkMRMLScriptedModuleNode, choices: Choices) -> None:
     with slicer.util.NodeModify(node):
         node.SetParameter(_VERSION_PARAMETER, str(FORMAT_VERSION))
-        for choice in fields(choices):
-            node.SetParameter(choice.name, json.dumps(encode(getattr(choices, choice.name))))
+        for name, value in encode(choices).items():
+            node.SetParameter(name, json.dumps(value))

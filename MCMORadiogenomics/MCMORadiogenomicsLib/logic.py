@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any
 from slicer.ScriptedLoadableModule import ScriptedLoadableModuleLogic
 
 import mcmo
-from MCMORadiogenomicsLib.dependencies import Need, ensure
-from MCMORadiogenomicsLib.jobs.job import Job
+
+from .dependencies import Need, ensure
+from .jobs.job import Job
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,7 +23,8 @@ if TYPE_CHECKING:
     from mcmo.base import Progress, StrPath
     from mcmo.features import Features
     from mcmo.model import CaseResult
-    from MCMORadiogenomicsLib.scene.cases import CaseNodes
+
+    from .scene.cases import CaseNodes
 
 SAMPLE_NAME = "SyntheticKidneyCT"
 
@@ -43,7 +45,8 @@ class MCMORadiogenomicsLogic(ScriptedLoadableModuleLogic):
         """A mapping of feature name to value, with `.notes`."""
         ensure(Need.PREDICT)
         from mcmo.features import measure
-        from MCMORadiogenomicsLib.scene.tumour import readRegion
+
+        from .scene.tumour import readRegion
 
         settings = settings or mcmo.FeatureSettings()
         return measure(readRegion(volumeNode, segmentationNode, segment, settings), settings)
@@ -73,7 +76,8 @@ class MCMORadiogenomicsLogic(ScriptedLoadableModuleLogic):
         """The predictions with their features and notes, ready for `exportResult`."""
         ensure(Need.PREDICT)
         from mcmo.report import CONTEXT_MM
-        from MCMORadiogenomicsLib.scene.tumour import readRegion
+
+        from .scene.tumour import readRegion
 
         model = model if isinstance(model, mcmo.Model) else mcmo.load_model(model)
         region = readRegion(volumeNode, segmentationNode, segment, model.scan_settings(), CONTEXT_MM)
@@ -82,7 +86,7 @@ class MCMORadiogenomicsLogic(ScriptedLoadableModuleLogic):
     def exportResult(self, result: CaseResult, caseId: str, folder: StrPath) -> list[Path]:
         """Write the case report, its JSON and the segment, with no patient identity. Return their paths."""
         ensure(Need.STUDY)
-        from MCMORadiogenomicsLib.export import exportResult
+        from .export import exportResult
 
         return exportResult(result, caseId, folder)
 
@@ -99,8 +103,9 @@ class MCMORadiogenomicsLogic(ScriptedLoadableModuleLogic):
         """Save a CT crop and the segment beside the list, and add their row. `replace=True` replaces one."""
         ensure(Need.STUDY)
         from mcmo.cohort import CROP_MARGIN_MM, add_case
-        from MCMORadiogenomicsLib.export import anonymousRegion
-        from MCMORadiogenomicsLib.scene.tumour import readOutlinedCrop
+
+        from .export import anonymousRegion
+        from .scene.tumour import readOutlinedCrop
 
         region = readOutlinedCrop(volumeNode, segmentationNode, segment, CROP_MARGIN_MM)
         add_case(cohortList, caseId, anonymousRegion(region), columns, **replacing)
@@ -124,7 +129,8 @@ class MCMORadiogenomicsLogic(ScriptedLoadableModuleLogic):
 
         from mcmo.imaging import Grid
         from mcmo.samples import synthetic_case
-        from MCMORadiogenomicsLib.scene.cases import addCase
+
+        from .scene.cases import addCase
 
         scan, segmentation = synthetic_case()
         labels = sitk.GetArrayViewFromImage(segmentation)
@@ -135,7 +141,8 @@ class MCMORadiogenomicsLogic(ScriptedLoadableModuleLogic):
         """Show a case as the engine reads it, whatever its format: the outline and the CT around it."""
         from mcmo.imaging import load_region
         from mcmo.report import CONTEXT_MM
-        from MCMORadiogenomicsLib.scene.cases import addCase
+
+        from .scene.cases import addCase
 
         region = load_region(image, mask, segment, margin_mm=CONTEXT_MM, keep_specks=True)
         return addCase(caseId, region.image, region.grid, {region.segment_name or "Tumour": region.mask})

@@ -1,6 +1,6 @@
 """Paths as users type them, and noticing when their files change. Nothing here raises on odd text."""
 
-# ruff: noqa: PTH100, PTH111, PTH112, PTH113 (pathlib raises on a name that is too long, or an unknown ~user)
+# ruff: noqa: PTH100, PTH111 (pathlib raises on a name that is too long, or an unknown ~user)
 import os
 from collections.abc import Callable, Hashable
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 from mcmo.base import InputError, StrPath
 
 T = TypeVar("T")
+isFile, isFolder = os.path.isfile, os.path.isdir
 
 
 def typedPath(text: str) -> str:
@@ -24,14 +25,6 @@ def fileStamp(path: str) -> Hashable:
     except (OSError, ValueError):
         return path
     return path, status.st_mtime_ns, status.st_size
-
-
-def isFile(path: StrPath) -> bool:
-    return os.path.isfile(path)
-
-
-def isFolder(path: StrPath) -> bool:
-    return os.path.isdir(path)
 
 
 def isNewer(path: StrPath, than: StrPath) -> bool:

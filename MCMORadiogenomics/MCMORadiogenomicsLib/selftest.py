@@ -8,8 +8,9 @@ import slicer
 from slicer.ScriptedLoadableModule import ScriptedLoadableModuleTest
 
 import mcmo
-from MCMORadiogenomicsLib.dependencies import Need, ensure, isInstalled
-from MCMORadiogenomicsLib.logic import MCMORadiogenomicsLogic
+
+from .dependencies import Need, ensure, isInstalled
+from .logic import MCMORadiogenomicsLogic
 
 
 class MCMORadiogenomicsTest(ScriptedLoadableModuleTest):

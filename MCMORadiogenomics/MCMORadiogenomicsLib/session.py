@@ -11,12 +11,14 @@ import slicer
 
 import mcmo
 from mcmo.base import Progress, StrPath
-from MCMORadiogenomicsLib import choices as stored
-from MCMORadiogenomicsLib.choices import SEGMENTATION, VOLUME, Choices
-from MCMORadiogenomicsLib.jobs.job import Job, Outcome
-from MCMORadiogenomicsLib.logic import MCMORadiogenomicsLogic
-from MCMORadiogenomicsLib.paths import FileCache
-from MCMORadiogenomicsLib.scene.segments import likelyTumour, segmentNames
+
+from . import choices as stored
+from .choices import SEGMENTATION, VOLUME, Choices
+from .jobs.job import Job, Outcome
+from .jobs.tableCheck import TableCheck
+from .logic import MCMORadiogenomicsLogic
+from .paths import FileCache
+from .scene.segments import likelyTumour, segmentNames
 
 _NEWER_SCENE = "This scene was saved by a newer release of the extension, so its choices were not restored."
 
@@ -35,6 +37,7 @@ class Session(slicer.util.VTKObservationMixin):
         self._scratch: TemporaryDirectory[str] | None = None
         self._listeners: list[Callable[[], None]] = []
         self._watched: list[Any] = []
+        self.check = TableCheck(self)
         # Redrawing waits for the event loop, by when Slicer's own widgets have caught up with the scene.
         self._timer = qt.QTimer()
         self._timer.setSingleShot(True)
@@ -54,6 +57,11 @@ class Session(slicer.util.VTKObservationMixin):
     def segmentId(self) -> str:
         names = segmentNames(self.segmentation)
         return self.choices.segmentId if self.choices.segmentId in names else likelyTumour(names)
+
+    @property
+    def tumour(self) -> tuple[Any, Any, str]:
+        """The first arguments of the logic's methods."""
+        return self.volume, self.segmentation, self.segmentId
 
     @property
     def model(self) -> "mcmo.Model | None":
@@ -92,6 +100,10 @@ class Session(slicer.util.VTKObservationMixin):
             self._node.SetNodeReferenceID(SEGMENTATION, node.GetID() if node else None)
             self.choose(segmentId="")  # IDs repeat between segmentations
 
+    def setCase(self, nodes: tuple[Any, Any]) -> None:
+        self.setVolume(nodes[0])
+        self.setSegmentation(nodes[1])
+
     def onChange(self, listener: Callable[[], None]) -> None:
         self._listeners.append(listener)
 
@@ -99,14 +111,11 @@ class Session(slicer.util.VTKObservationMixin):
         self._timer.start(0)
 
     def startJob(
-        self,
-        arguments: Sequence[str],
-        onFinished: Callable[[Outcome], None],
-        onProgress: Progress | None = None,
+        self, arguments: Sequence[str], onFinished: Callable[[Outcome], None], onProgress: Progress | None
     ) -> Job:
         """Jobs work on files alone, so they run on while nodes are deleted or the scene is closed."""
         self._jobs = [job for job in self._jobs if job.outcome is None]
-        self._jobs.append(Job(arguments, onFinished, onProgress))
+        self._jobs.append(Job([*arguments, "--keywords"], onFinished, onProgress))  # for the controls to word
         return self._jobs[-1]
 
     def scratchFolder(self) -> Path:

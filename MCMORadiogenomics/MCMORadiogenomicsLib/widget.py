@@ -1,13 +1,13 @@
-"""The side panel: its sections, in the order that a user works."""
+"""What Slicer builds when the module is opened."""
 
 from slicer.ScriptedLoadableModule import ScriptedLoadableModuleWidget
 
-from MCMORadiogenomicsLib.logic import MCMORadiogenomicsLogic
+from .logic import MCMORadiogenomicsLogic
 
 
 class MCMORadiogenomicsWidget(ScriptedLoadableModuleWidget):
     def setup(self) -> None:
-        from MCMORadiogenomicsLib.panels.sidePanel import SidePanel  # not at Slicer's start-up
+        from .panels.sidePanel import SidePanel  # not at Slicer's start-up
 
         super().setup()
         self.logic = MCMORadiogenomicsLogic()

@@ -62,9 +62,9 @@ def kidney(host, data):
 def trained(tmp_path_factory):
     """A small synthetic cohort, its feature table, and a quick model with its study record."""
     import mcmo
-    from mcmo.cohort.extraction import extract_cohort
-    from mcmo.model.paths import record_path
-    from mcmo.samples.synthetic import write_cohort
+    from mcmo.cohort import extract_cohort
+    from mcmo.model import record_path
+    from mcmo.samples import write_cohort
 
     folder = tmp_path_factory.mktemp("trained")
     files = SimpleNamespace(

@@ -146,7 +146,7 @@ def test_a_launcher_that_cannot_start_is_a_sentence(logic, tmp_path, monkeypatch
 
 
 def test_time_left_follows_the_pace_so_far(host):
-    from MCMORadiogenomicsLib.panels.status import timeLeft
+    from MCMORadiogenomicsLib.controls.status import timeLeft
 
     assert timeLeft(0.2, 1, 10) == timeLeft(30, 0, 10) == timeLeft(30, 10, 10) == ""
     assert timeLeft(10, 5, 20) == "about 30 s left"
@@ -158,7 +158,7 @@ def test_a_download_shows_its_size_licence_and_citation_and_waits_for_a_yes(
 ):
     from mcmo.samples.catalogue import COLLECTIONS
     from MCMORadiogenomicsLib.jobs.job import Outcome
-    from MCMORadiogenomicsLib.panels import download
+    from MCMORadiogenomicsLib.panels.cohort import download
 
     assert download.COLLECTIONS.keys() == COLLECTIONS.keys()
     session, commands = screen.widget.panel.session, []

@@ -105,7 +105,7 @@ def test_the_unpacked_archive_passes_its_self_test(installed):
 
 
 def test_it_loads_with_slicers_own_packages_and_predicts_once_pyradiomics_is_added(installed, trained):
-    from mcmo.samples.synthetic import synthetic_case
+    from mcmo.samples import synthetic_case
 
     expected = mcmo.load_model(trained.model).predict_case(*synthetic_case())["VHL"]
     assert float(run_installed(installed, "first-use", trained.model)) == pytest.approx(

@@ -11,7 +11,8 @@ import slicer
 import vtk
 
 import mcmo
-from mcmo.model import DEMONSTRATION, percent
+from mcmo.model import DEMONSTRATION
+from mcmo.report.wording import percent
 
 STALE = "Out of date"
 
@@ -267,16 +268,16 @@ def test_predicting_does_not_flood_slicers_log(logic, kidney, trained, data, cap
 
 
 def test_a_slow_prediction_can_be_cancelled(screen, host, logic, trained, monkeypatch):
-    from mcmo.features import extract
+    predict = mcmo.Model.predict_region
 
-    def press_cancel_while_measuring(*arguments, **keywords):
+    def press_cancel_while_measuring(*arguments, progress, **keywords):
+        progress("Measuring", 0, 2)
         for window in host.qt_application.topLevelWidgets():
             if window.inherits("QProgressDialog") and window.labelText():
                 window.cancel()
-        return check(*arguments, **keywords)
+        return predict(*arguments, progress=progress, **keywords)
 
-    check = extract.check_measurable
-    monkeypatch.setattr(extract, "check_measurable", press_cancel_while_measuring)
+    monkeypatch.setattr(mcmo.Model, "predict_region", press_cancel_while_measuring)
     logic.loadSample()
     screen.browse("Model", trained.model)
     screen.click("Predict")

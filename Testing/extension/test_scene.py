@@ -11,8 +11,8 @@ import slicer
 import vtk
 
 import mcmo
-from mcmo.cohort.editing import read_entries
-from mcmo.imaging.load import load_region
+from mcmo.cohort import read_entries
+from mcmo.imaging import load_region
 
 SPACING = np.array([0.8, 0.8, 2.0])
 SHAPE = (40, 90, 90)
@@ -273,7 +273,7 @@ def test_measuring_copies_the_tumour_and_not_the_volume(logic):
 
 
 def test_the_sample_in_sample_data_is_the_engines_synthetic_case(host, logic):
-    from mcmo.samples.synthetic import synthetic_case
+    from mcmo.samples import synthetic_case
 
     ((source,),) = slicer.modules.sampleDataSources.values()
     assert sitk.ReadImage(source.thumbnailFileName).GetWidth() > 0

@@ -9,8 +9,8 @@ import pytest
 import slicer
 
 import mcmo
-from mcmo.cohort.editing import read_entries
-from mcmo.features.names import FEATURE_NAMES
+from mcmo.cohort import read_entries
+from mcmo.features import FEATURE_NAMES
 
 
 def charts():

@@ -8,7 +8,23 @@ from typing import Any
 
 import mcmo
 from mcmo.base import StrPath
-from MCMORadiogenomicsLib.choices import Choices
+from mcmo.study import StudyOptions, flag_of
+
+from ..choices import Choices, keywordOf
+from ..paths import typedPath
+
+_TRAINING = (
+    "genes",
+    "clinical",
+    "group",
+    "harmonize",
+    "by",
+    "minIcc",
+    "preset",
+    "population",
+    "generations",
+    "seed",
+)
 
 
 def featureSettings(choices: Choices) -> "mcmo.FeatureSettings":
@@ -44,72 +60,51 @@ def extract(choices: Choices, table: Path, foundCases: Path | None) -> list[str]
 
 def check(choices: Choices) -> list[str]:
     genes = choices.labelGenes.replace(",", " ").split() if choices.labelFiles else []
-    return ["check", *_labelledTable(choices), *_options(gene=tuple(genes))]
+    return ["check", *_study(choices, genes=genes)]
 
 
 def train(choices: Choices, model: Path) -> list[str]:
-    options = _options(
-        output=model,
-        gene=choices.genes,
-        pyradiomics_params=choices.tableParams,
-        intended_for=choices.intendedFor.strip(),
-        clinical=choices.clinical,
-        group=choices.group,
-        harmonize=choices.harmonize,
-        by=choices.by,
-        min_icc=choices.minIcc,
-        preset=choices.preset,
-        population=choices.population,
-        generations=choices.generations,
-        seed=choices.seed,
+    options = {keywordOf(field): getattr(choices, field) or None for field in _TRAINING}
+    study = _study(choices, **options, thresholds=(choices.sensitivity, choices.specificity))
+    others = _options(
+        output=model, pyradiomics_params=choices.tableParams, intended_for=choices.intendedFor.strip()
     )
-    thresholds = ["--thresholds", str(choices.sensitivity), str(choices.specificity)]
-    return ["train", *_labelledTable(choices), *options, *thresholds]
+    return ["train", *study, *others]
 
 
-def reportStudy(record: Path, report: Path) -> list[str]:
-    return ["evaluate", *_options(study=record, report=report)]
-
-
-def exportStudy(record: Path, folder: str) -> list[str]:
-    return ["evaluate", *_options(study=record, export=folder)]
+def reopenStudy(record: Path, /, **outputs: Path) -> list[str]:
+    return ["evaluate", *_options(study=record, **outputs)]
 
 
 def extendStudy(choices: Choices, record: Path, report: Path) -> list[str]:
-    return [
-        *reportStudy(record, report),
-        *_options(record=record, compare=choices.compare, permutations=choices.permutations),
-    ]
+    added = StudyOptions(compare=choices.compare, permutations=choices.permutations)
+    return [*reopenStudy(record, report=report, record=record), *added.arguments()]
 
 
 def validateExternally(choices: Choices, record: Path | None, report: Path) -> list[str]:
-    options = _options(
+    others = _options(
         model=choices.model, study=record, pyradiomics_params=choices.tableParams, report=report
     )
-    return ["evaluate", *_labelledTable(choices), *options]
+    return ["evaluate", *_study(choices), *others]
 
 
-def fetch(choices: Choices, folder: str, *, agreed: bool) -> list[str]:
-    return ["fetch", choices.collection, _absolute(folder), "--yes" if agreed else "--dry-run"]
+def fetch(choices: Choices, folder: str) -> list[str]:
+    return ["fetch", choices.collection, typedPath(folder)]
 
 
-def _labelledTable(choices: Choices) -> list[str]:
+def _study(choices: Choices, **options: Any) -> list[str]:
+    """The table, with its labels and these options."""
     sequenced = choices.sequenced if choices.labelFiles else ""
-    return [
-        _absolute(choices.table),
-        *_options(labels=choices.labelFiles, sequenced=sequenced, phase=choices.phase),
-    ]
-
-
-def _absolute(path: str) -> str:
-    return str(Path(path).absolute())
+    labelled = StudyOptions(
+        labels=choices.labelFiles, sequenced=sequenced or None, phase=choices.phase or None, **options
+    )
+    return [typedPath(choices.table), *labelled.arguments()]
 
 
 def _options(**values: Any) -> list[str]:
-    """Leaves out what is empty, zero or false, and repeats an option for a tuple."""
+    """The flags that are no options of a study. What is empty, zero or false is left out."""
     words = []
-    for name, given in values.items():
-        option = f"--{name.replace('_', '-')}"
-        for value in filter(None, given if isinstance(given, tuple) else [given]):
-            words.append(option if value is True else f"{option}={value}")
+    for keyword, value in values.items():
+        if value:
+            words.append(flag_of(keyword) if value is True else f"{flag_of(keyword)}={value}")
     return words

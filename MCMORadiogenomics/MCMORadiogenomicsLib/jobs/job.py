@@ -25,9 +25,16 @@ class Outcome:
     """How a job ended: with the command's JSON, or with a sentence on why there is none."""
 
     result: Any = None
-    notes: tuple[str, ...] = ()
     error: str = ""
     cancelled: bool = False
+
+    def verdicts(self) -> list[str]:
+        """A paragraph per outcome from `mcmo train` or `mcmo evaluate`, then its notes."""
+        paragraphs, notes = [], []
+        for evaluation in self.result.values():
+            paragraphs.append(" ".join(evaluation["verdict"]))
+            notes += evaluation["notes"]
+        return [*paragraphs, " ".join(dict.fromkeys(notes))] if notes else paragraphs
 
 
 class Job:
@@ -82,7 +89,8 @@ class Job:
     def _readMessages(self) -> None:
         received = self._unfinishedLine + self._process.readAllStandardError().data()
         *lines, self._unfinishedLine = received.split(b"\n")
-        for line in (line.decode(errors="replace").rstrip() for line in lines):
+        for raw in lines:
+            line = raw.decode(errors="replace").rstrip()
             if not line.startswith(PROGRESS_PREFIX):
                 self._messages.append(line)
             elif self._onProgress:
@@ -91,15 +99,13 @@ class Job:
 
     def _onError(self, error: int) -> None:
         if error == qt.QProcess.FailedToStart:  # every other error is followed by `finished`
-            self._finish(
-                Outcome(error=f"Slicer's Python could not be started: {self._process.errorString()}.")
-            )
+            cause = self._process.errorString()
+            self._finish(Outcome(error=f"Slicer's Python could not be started: {cause}."))
 
     def _onExit(self, status: int) -> None:
         self._readMessages()
-        notes = tuple(line.removeprefix("Note: ") for line in self._messages if line.startswith("Note: "))
         try:
-            outcome = Outcome(json.loads(self._process.readAllStandardOutput().data()), notes)
+            outcome = Outcome(json.loads(self._process.readAllStandardOutput().data()))
         except ValueError:
             outcome = Outcome(error=self._failure(status), cancelled=self._cancelled)
         self._finish(outcome)
@@ -124,8 +130,6 @@ def _environment() -> qt.QProcessEnvironment:
     environment = qt.QProcessEnvironment.systemEnvironment()
     paths = (str(_MODULE_FOLDER), environment.value("PYTHONPATH"))
     environment.insert("PYTHONPATH", os.pathsep.join(filter(None, paths)))
-    environment.insert(
-        "PYTHONSAFEPATH", "1"
-    )  # a user's script in the working folder must not shadow a package
+    environment.insert("PYTHONSAFEPATH", "1")  # a script in the working folder must not shadow a package
     environment.insert("PYTHONUTF8", "1")
     return environment

@@ -1,1 +1,1 @@
-"""The sections of the side panel."""
+"""The side panel, with a folder for each of its sections."""

@@ -4,7 +4,8 @@ import slicer
 from numpy.typing import NDArray
 
 from mcmo.imaging import Grid
-from MCMORadiogenomicsLib.scene.voxels import ijkToRas
+
+from .voxels import ijkToRas
 
 CaseNodes = tuple[slicer.vtkMRMLScalarVolumeNode, slicer.vtkMRMLSegmentationNode]
 

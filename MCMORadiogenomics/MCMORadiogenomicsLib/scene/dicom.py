@@ -5,7 +5,8 @@ from pathlib import Path
 import slicer
 
 from mcmo.imaging import MODALITY, parsing
-from MCMORadiogenomicsLib.paths import isFile
+
+from ..paths import isFile
 
 
 def dicomFacts(volumeNode: slicer.vtkMRMLScalarVolumeNode) -> dict[str, str]:

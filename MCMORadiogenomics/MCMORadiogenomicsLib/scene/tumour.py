@@ -13,9 +13,10 @@ import vtk
 from mcmo.base import InputError
 from mcmo.features import FeatureSettings, region_for
 from mcmo.imaging import Grid, Region, Segment, Volume, choose_segment, load_region, naming
-from MCMORadiogenomicsLib.scene.dicom import dicomFacts
-from MCMORadiogenomicsLib.scene.segments import segmentNames
-from MCMORadiogenomicsLib.scene.voxels import (
+
+from .dicom import dicomFacts
+from .segments import segmentNames
+from .voxels import (
     Voxels,
     coverage,
     ijkToRas,
@@ -82,9 +83,8 @@ def _read(
 
 
 def _scan(volumeNode: slicer.vtkMRMLScalarVolumeNode) -> Voxels:
-    if not isinstance(volumeNode, slicer.vtkMRMLScalarVolumeNode) or volumeNode.IsA(
-        "vtkMRMLLabelMapVolumeNode"
-    ):
+    isLabelMap = isinstance(volumeNode, slicer.vtkMRMLLabelMapVolumeNode)
+    if isLabelMap or not isinstance(volumeNode, slicer.vtkMRMLScalarVolumeNode):
         raise InputError("Give the CT as a scalar volume node.")
     image = volumeNode.GetImageData()
     with naming(volumeNode.GetName()):

@@ -8,10 +8,10 @@ from functools import partial
 import qt
 
 from mcmo.base import InputError
-from MCMORadiogenomicsLib.jobs.job import Job, Outcome
-from MCMORadiogenomicsLib.panels.controls import Button, Notice, column, label, row, setText
-from MCMORadiogenomicsLib.panels.optionNames import withControlNames
-from MCMORadiogenomicsLib.session import Session
+
+from ..jobs.job import Job, Outcome
+from ..session import Session
+from .widgets import Notice, Part, column, label, row, setText, setToolTip
 
 logger = logging.getLogger(__name__)
 
@@ -27,43 +27,20 @@ def timeLeft(elapsed: float, done: int, total: int) -> str:
     return f"about {round(seconds / 3600)} h left"
 
 
-def verdicts(outcome: Outcome) -> list[str]:
-    """A paragraph per gene from `mcmo train` or `mcmo evaluate`, then its notes."""
-    results = outcome.result.values()
-    notes = dict.fromkeys(note for result in results for note in result["notes"])
-    return [*(" ".join(result["verdict"]) for result in results), *([" ".join(notes)] if notes else [])]
-
-
-class Status:
+class Status(Part):
     def __init__(self, session: Session) -> None:
         self._session = session
         self._job: Job | None = None
         self._stage = ""
         self._firstStep = (0.0, 0)
-        self._stageLabel = label()
-        self._bar = qt.QProgressBar()
-        self._cancel = Button(
-            "Cancel", "Stop this work. Files that it has not finished are left as they were.", self._onCancel
-        )
-        self._progress = column(self._stageLabel, row(self._bar, self._cancel.widget))
+        self._stageLabel, self._bar, self._cancel = label(), qt.QProgressBar(), qt.QPushButton("Cancel")
+        setToolTip(self._cancel, "Stop this work. Files that it has not finished are left as they were.")
+        self._cancel.connect("clicked()", self._onCancel)
+        self._progress = column(self._stageLabel, row(self._bar, self._cancel))
         self._progress.visible = False
-        self._problem = Notice()
-        self._message = label()
-        self.widget = column(self._progress, self._problem.widget, self._message)
+        self._problem, self._message = Notice(), label()
+        self.widget = column(self._progress, self._problem, self._message)
         self.report()
-
-    def button(self, text: str, purpose: str, action: Callable[[], None]) -> Button:
-        """A button whose outcome is shown here."""
-
-        def onClick() -> None:
-            self._session.redraw()  # a file may have changed since the button was enabled
-            if button.whyDisabled:
-                self.report(problem=button.whyDisabled)
-            else:
-                self.attempt(action)
-
-        button = Button(text, purpose, onClick)
-        return button
 
     def attempt(self, action: Callable[[], None]) -> None:
         self.report()
@@ -77,7 +54,7 @@ class Status:
         self._session.changed()
 
     def report(self, message: str = "", problem: str = "") -> None:
-        setText(self._message, withControlNames(message))
+        setText(self._message, message)
         self._problem.show(problem)
         self.widget.visible = bool(message or problem or self._job)
 
@@ -86,9 +63,8 @@ class Status:
         job = self._session.startJob(arguments, partial(self._onFinished, onSuccess), self._onProgress)
         if job.outcome is None:
             self._job, self._session.busyWith = job, name
-            self._cancel.disableBecause("")
             self._onProgress(f"Starting {name}", 0, 0)
-            self._progress.visible = self.widget.visible = True
+            self._progress.visible = self.widget.visible = self._cancel.enabled = True
 
     def _onProgress(self, stage: str, done: int, total: int) -> None:
         since, doneBefore = self._firstStep
@@ -104,7 +80,7 @@ class Status:
     def _onCancel(self) -> None:
         if self._job:
             self._job.cancel()
-            self._cancel.disableBecause("The work is stopping.")
+            self._cancel.enabled = False
 
     def _onFinished(self, onSuccess: Callable[[Outcome], None], outcome: Outcome) -> None:
         self._job, self._session.busyWith = None, ""

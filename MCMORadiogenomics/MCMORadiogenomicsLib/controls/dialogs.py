@@ -9,7 +9,8 @@ import qt
 import slicer
 
 from mcmo.base import InputError, Progress
-from MCMORadiogenomicsLib.dependencies import TITLE
+
+from ..dependencies import TITLE
 
 MODELS = "Models (*.json)"
 SHEETS = "Tables (*.csv *.tsv *.txt *.xlsx *.gz);;All files (*)"

@@ -1,28 +1,33 @@
 """Labelled controls, each bound to one field of the choices."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import qt
 
-from MCMORadiogenomicsLib.panels import dialogs
-from MCMORadiogenomicsLib.panels.controls import comboBox, label, row, setItems, setToolTip
-from MCMORadiogenomicsLib.paths import typedPath
-from MCMORadiogenomicsLib.session import Session
+from ..choices import keywordOf
+from ..paths import typedPath
+from ..session import Session
+from . import dialogs
+from .widgets import Part, comboBox, controlNames, label, row, setItems, setToolTip
 
 _LABEL_CHARACTERS = 14
 
 
-class Form:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+class Form(Part):
+    def __init__(self, session: Session, under: str = "") -> None:
+        """`under` is the section to which messages send the user for these controls."""
+        self._session, self._under = session, under
         self._labels: dict[qt.QWidget, qt.QLabel] = {}
         self.widget = qt.QWidget()
         self._layout = qt.QGridLayout(self.widget)  # a form layout would keep the gaps of hidden rows
         self._layout.setContentsMargins(0, 0, 0, 0)
         self._layout.setColumnStretch(1, 1)
 
-    def addRow(self, title: str, control: qt.QWidget, tip: str = "") -> qt.QWidget:
+    def addRow(self, title: str, control: qt.QWidget, tip: str = "", field: str = "") -> qt.QWidget:
+        if field and self._under:
+            controlNames[keywordOf(field)] = f"'{title}' under {self._under}"
         caption = label(f"{title}:" if title else "")
         caption.setFixedWidth(caption.fontMetrics().averageCharWidth() * _LABEL_CHARACTERS)
         if tip:
@@ -33,11 +38,25 @@ class Form:
         self._labels[control] = caption
         return control
 
-    def showRow(self, control: qt.QWidget, shown: bool) -> None:
-        control.visible = self._labels[control].visible = shown
+    def showWhile(self, condition: Callable[[], object], *controls: qt.QWidget) -> None:
+        def show() -> None:
+            for control in controls:
+                control.visible = self._labels[control].visible = bool(condition())
+
+        self._session.onChange(show)
+
+    def hasRows(self) -> bool:
+        return not all(control.isHidden() for control in self._labels)
+
+    def entry(self, title: str, tip: str, placeholder: str = "") -> qt.QLineEdit:
+        """Text that belongs to one patient, and is not kept with the choices."""
+        edit = qt.QLineEdit()
+        edit.placeholderText = placeholder
+        edit.connect("textEdited(QString)", self._session.changed)
+        return self.addRow(title, edit, tip)
 
     def text(self, title: str, field: str, tip: str, placeholder: str = "") -> qt.QWidget:
-        return self.addRow(title, self._lineEdit(field, placeholder, str), tip)
+        return self.addRow(title, self._lineEdit(field, placeholder, str), tip, field)
 
     def path(
         self, title: str, field: str, tip: str, placeholder: str, browse: Callable[[], None]
@@ -46,7 +65,7 @@ class Form:
         button = qt.QToolButton()
         button.text = "..."
         button.connect("clicked()", browse)
-        return self.addRow(title, row(self._lineEdit(field, placeholder, typedPath), button), tip)
+        return self.addRow(title, row(self._lineEdit(field, placeholder, typedPath), button), tip, field)
 
     def filePath(self, title: str, field: str, tip: str, placeholder: str, nameFilter: str) -> qt.QWidget:
         def browse() -> None:
@@ -59,18 +78,10 @@ class Form:
         box = qt.QCheckBox(text)
         box.connect("clicked(bool)", lambda checked: self._set(field, checked))
         self._session.onChange(lambda: box.setChecked(self._get(field)))
-        return self.addRow(title, box, tip)
+        return self.addRow(title, box, tip, field)
 
     def number(
-        self,
-        title: str,
-        field: str,
-        tip: str,
-        most: float,
-        *,
-        step: float = 1,
-        unit: str = "",
-        zero: str = "",
+        self, title: str, field: str, tip: str, most: float, step: float = 1, unit: str = "", zero: str = ""
     ) -> qt.QWidget:
         """`zero` is shown in place of 0."""
         whole = isinstance(self._get(field), int)
@@ -86,29 +97,17 @@ class Form:
 
         show()
         self._session.onChange(show)
-        return self.addRow(title, box, tip)
+        return self.addRow(title, box, tip, field)
 
     def choice(self, title: str, field: str, tip: str, items: Callable[[], dict[str, str]]) -> qt.QWidget:
         """The row is hidden while there is nothing to choose between."""
-        box = comboBox()
-        box.connect("activated(int)", lambda index: self._set(field, box.itemData(index)))
+        box = comboBox(partial(self._set, field))
+        self._session.onChange(lambda: setItems(box, items(), self._get(field)))
+        self.showWhile(lambda: box.count > 1, box)
+        return self.addRow(title, box, tip, field)
 
-        def show() -> None:
-            setItems(box, items(), self._get(field))
-            self.showRow(box, box.count > 1)
-
-        self._session.onChange(show)
-        return self.addRow(title, box, tip)
-
-    def checkList(
-        self,
-        title: str,
-        field: str,
-        tip: str,
-        offered: Callable[[], Sequence[str]],
-        ticked: Callable[[], Sequence[str]],
-    ) -> qt.QWidget:
-        """The row is hidden while nothing is offered."""
+    def checkList(self, title: str, field: str, tip: str, offered: Callable[[], Iterable[str]]) -> qt.QWidget:
+        """It ticks the choices as they apply to the table. The row is hidden while nothing is offered."""
         box = qt.QListWidget()
         box.selectionMode = qt.QAbstractItemView.NoSelection
 
@@ -123,15 +122,16 @@ class Form:
             if [item.text() for item in items()] != list(offered()):
                 box.clear()
                 box.addItems(list(offered()))
+            ticked = getattr(self._session.check.choices(), field) or ()
             for item in items():
-                item.setCheckState(qt.Qt.Checked if item.text() in ticked() else qt.Qt.Unchecked)
+                item.setCheckState(qt.Qt.Checked if item.text() in ticked else qt.Qt.Unchecked)
             box.blockSignals(False)
             box.setFixedHeight(min(box.count, 5) * box.sizeHintForRow(0) + 2 * box.frameWidth + 2)
-            self.showRow(box, box.count > 0)
 
         box.connect("itemChanged(QListWidgetItem*)", store)
         self._session.onChange(show)
-        return self.addRow(title, box, tip)
+        self.showWhile(offered, box)
+        return self.addRow(title, box, tip, field)
 
     def _lineEdit(self, field: str, placeholder: str, read: Callable[[str], str]) -> qt.QLineEdit:
         edit = qt.QLineEdit()

@@ -3,58 +3,38 @@
 import qt
 
 from mcmo.model import Variable
-from MCMORadiogenomicsLib.panels.controls import column, comboBox, setItems
-from MCMORadiogenomicsLib.panels.form import Form
-from MCMORadiogenomicsLib.session import Session
+
+from ...controls import Form, Panel, column, comboBox, setItems
+from ...session import Session
 
 _UNKNOWN = "unknown"
-_OTHER_PHASE = "another phase"
 
 
-class ContextForm:
+class ContextForm(Panel):
     def __init__(self, session: Session) -> None:
-        self._session = session
+        super().__init__(session)
         self._variables: tuple[Variable, ...] = ()
         self._inputs: dict[str, qt.QWidget] = {}
-        self._variableForm = Form(session)
-        phaseForm = Form(session)
-        phaseForm.choice(
-            "Scan's phase", "scanPhase", "The features cannot tell one phase from another.", self._phases
+        phaseForm, self._variableForm = Form(session), Form(session)
+        tip = "The features cannot tell one phase from another."
+        phaseForm.choice("Scan's phase", "scanPhase", tip, self._phases)
+        self.widget = self.showWhile(
+            lambda: self._asked() or self._phases(), column(phaseForm, self._variableForm)
         )
-        self.widget = column(phaseForm.widget, self._variableForm.widget)
-        session.onChange(self._show)
 
     def clinical(self) -> dict[str, str]:
-        given = self._session.choices.clinicalValues
+        given = self.choices.clinicalValues
         return {variable.name: given.get(variable.name, "").strip() for variable in self._asked()}
 
     def phase(self) -> str | None:
-        chosen = self._session.choices.scanPhase
+        chosen = self.choices.scanPhase
         return chosen if chosen and chosen in self._phases() else None
 
     def whyIncomplete(self) -> str:
-        missing = [name for name, value in self.clinical().items() if not value]
-        return (
-            f"This model also needs: {', '.join(missing)}. The value {_UNKNOWN} is allowed."
-            if missing
-            else ""
-        )
+        missing = ", ".join(name for name, value in self.clinical().items() if not value)
+        return f"This model also needs: {missing}. The value {_UNKNOWN} is allowed." if missing else ""
 
-    def _asked(self) -> tuple[Variable, ...]:
-        model = self._session.model
-        return model.clinical if model else ()
-
-    def _phases(self) -> dict[str, str]:
-        model = self._session.model
-        if model is None or not model.phase:
-            return {}
-        return {
-            "": "Not stated",
-            model.phase: f"{model.phase}, as in training",
-            _OTHER_PHASE: "Another phase",
-        }
-
-    def _show(self) -> None:
+    def redraw(self) -> None:
         if self._asked() != self._variables:
             self._rebuild()
         for variable in self._variables:
@@ -65,23 +45,29 @@ class ContextForm:
                 setItems(control, {"": "Choose", **others, **categories, _UNKNOWN: "Unknown"}, value)
             elif control.text.strip() != value:
                 control.text = value
-        self.widget.visible = bool(self._variables or self._phases())
+
+    def _asked(self) -> tuple[Variable, ...]:
+        return self.session.model.clinical if self.session.model else ()
+
+    def _phases(self) -> dict[str, str]:
+        phase = self.session.model.phase if self.session.model else None
+        if not phase:
+            return {}
+        return {"": "Not stated", phase: f"{phase}, as in training", "another phase": "Another phase"}
 
     def _rebuild(self) -> None:
         self._variableForm.widget.visible = False
         self._variableForm.widget.deleteLater()
-        self._variables, self._variableForm = self._asked(), Form(self._session)
+        self._variables, self._variableForm = self._asked(), Form(self.session)
         self._inputs = {v.name: self._variableForm.addRow(v.name, self._input(v)) for v in self._variables}
         self.widget.layout().addWidget(self._variableForm.widget)
 
     def _input(self, variable: Variable) -> qt.QWidget:
         def store(value: str) -> None:
-            self._session.choose(clinicalValues=self._session.choices.clinicalValues | {variable.name: value})
+            self.session.choose(clinicalValues=self.choices.clinicalValues | {variable.name: value})
 
         if variable.categories:
-            box = comboBox()
-            box.connect("activated(int)", lambda index: store(box.itemData(index)))
-            return box
+            return comboBox(store)
         edit = qt.QLineEdit()
         edit.placeholderText = f"A number, or {_UNKNOWN}"
         edit.connect("textEdited(QString)", store)

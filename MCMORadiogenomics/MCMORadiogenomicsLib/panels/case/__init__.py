@@ -1,0 +1,1 @@
+"""Case: the CT and the tumour that Predict and Cohort work on."""

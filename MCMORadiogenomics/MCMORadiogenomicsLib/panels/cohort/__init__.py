@@ -1,0 +1,1 @@
+"""Cohort: gather cases, extract their features, and join their labels."""

@@ -1,0 +1,91 @@
+"""The feature table and its label files, and how they match."""
+
+from pathlib import Path
+
+from mcmo.base import listed
+
+from ...controls import Form, Panel, Table, column, dialogs, row
+from ...dependencies import Need, ensure
+from ...session import Session
+
+_COUNTS = {"matched": "Matched", "mutant": "Mutant", "wild_type": "Wild type", "missing": "Missing"}
+_UNMATCHED = {"unmatched_cases": "Not in the label files", "unmatched_labels": "Not in the table"}
+_MOST_IDS = 8
+_NO_SETTINGS = (
+    "This table does not say how it was measured. "
+    "Give its parameter file, or the model cannot predict from scans."
+)
+
+
+class LabelsView(Panel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._check = check = session.check
+        form = Form(session, "Cohort")
+        tip = "A table of features, one row per case."
+        form.path("Features", "table", tip, "Extract, or choose a table", self.attempting(self._pickTable))
+        hint = "A pyradiomics parameter file"
+        params = form.filePath("Measured with", "tableParams", _NO_SETTINGS, hint, dialogs.PARAMETERS)
+        form.showWhile(lambda: check.summary and not check.offered("settings"), params)
+        tip = "Join labels from spreadsheets, MAF files or cBioPortal downloads."
+        add = self.button("Add...", tip, self._pickLabels)
+        clear = self.button("Clear", "Use the table's own labels.", lambda: session.choose(labelFiles=()))
+        files = row(self.text(self._fileNames), add, self.showWhile(lambda: self.choices.labelFiles, clear))
+        files.layout().setStretch(0, 1)
+        form.addRow("Labels", files, field="labelFiles")
+        form.showWhile(lambda: self.choices.table or self.choices.labelFiles, files)
+        genes = form.text(
+            "Genes", "labelGenes", "The genes to look up in the label files.", "VHL, PBRM1, BAP1"
+        )
+        tip = "The samples that a MAF covers. Those that it does not mention are then wild type, not missing."
+        sequenced = form.filePath("Sequenced", "sequenced", tip, "Optional, with a MAF", dialogs.SHEETS)
+        form.showWhile(lambda: self.choices.labelFiles, genes, sequenced)
+        self._counts = Table()
+        problem = self.notice(lambda: check.whyNotReady() if self.choices.table and not check.running else "")
+        self.widget = column(
+            form, self.status, self.text(self._summary), self._counts, problem, self.text(self._notes)
+        )
+
+    def redraw(self) -> None:
+        rows, shown = [], [*self._check.offered("genes"), *(self._check.choices().genes or ())]
+        for name, counts in self._check.labels().items():
+            if name in shown and not self._check.running:
+                rows.append([name, *(str(counts[key]) for key in _COUNTS)])
+        self._counts.show(["Label", *_COUNTS.values()], *rows)
+
+    def _pickTable(self) -> None:
+        if path := dialogs.pickFile("Open a feature table", self.choices.table, dialogs.SHEETS):
+            ensure(Need.STUDY)
+            self.session.choose(table=path)
+
+    def _pickLabels(self) -> None:
+        picked = dialogs.pickFiles("Open label files", str(Path(self.choices.table).parent), dialogs.LABELS)
+        self.session.choose(labelFiles=tuple(dict.fromkeys((*self.choices.labelFiles, *picked))))
+
+    def _fileNames(self) -> str:
+        return "\n".join(Path(file).name for file in self.choices.labelFiles) or "The table's own"
+
+    def _summary(self) -> str:
+        summary = self._check.summary
+        if self._check.running or not summary:
+            return "Checking the table..." if self._check.running else ""
+        lines = [f"Cases: {summary['cases']}. Features: {summary['features']}.", summary["settings"]]
+        if summary["test_cases"]:
+            lines.append(f"Held out as your test set: {summary['test_cases']}.")
+        if summary["left_out"]:
+            reasons = "; ".join(f"{why} ({rows})" for why, rows in summary["left_out"].items())
+            lines.append(f"Rows left out: {reasons}.")
+        return "\n".join(filter(None, lines))
+
+    def _notes(self) -> str:
+        summary = self._check.summary
+        if self._check.running or not summary:
+            return ""
+        notes = [counts.get("too_few") for counts in summary["genes"].values()]
+        for side, where in _UNMATCHED.items():
+            ids = dict.fromkeys(caseId for counts in summary["genes"].values() for caseId in counts[side])
+            if ids:
+                notes.append(f"{where}: {listed(list(ids), _MOST_IDS)}.")
+        if not (summary["settings"] or self.choices.tableParams):
+            notes.append(_NO_SETTINGS)
+        return "\n".join(f"\N{BULLET} {note}" for note in [*notes, *summary["notes"]] if note)

@@ -1,0 +1,1 @@
+"""Train: validate a model for each chosen outcome, then fit and save it."""

@@ -1,0 +1,1 @@
+"""Validation: how the chosen model did, and the study behind it."""
