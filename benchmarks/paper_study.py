@@ -6,9 +6,8 @@ import pandas as pd
 
 import mcmo
 from benchmarks.harness import DATA, heading
-from mcmo.cli.output import print_table
-from mcmo.report.tables import comparison_table, performance_table
-from mcmo.report.verdicts import cohort_findings
+from mcmo.cli.study import print_study
+from mcmo.study import Rivals
 
 TABLE = DATA / "tables" / "ccrcc.csv.gz"
 
@@ -16,23 +15,22 @@ TABLE = DATA / "tables" / "ccrcc.csv.gz"
 def comparisons(classifier: mcmo.MCMOClassifier) -> None:
     heading(f"MCMO against its parts and the baselines, {classifier.preset} preset")
     study = mcmo.evaluate(TABLE, compare=True, classifier=classifier)
-    print_table(performance_table(study).rows)
+    print_study(study, as_json=False)
     for gene, evaluation in study.items():
-        training, site = evaluation.training["auc"], evaluation.sites["site"].alone
+        training, site = evaluation.finding(Rivals).training["auc"], evaluation.sites["site"].alone
         print(f"\n{gene}: training AUC {training:.2f}; AUC of the site alone {site}")
-        print_table(comparison_table(evaluation).rows)
         for name in ("imia", "weighted"):
             lead = evaluation.rivals[name].comparison.advantage
             similarity = f"{lead['sim_sensitivity']:+.3f} and {lead['sim_specificity']:+.3f}"
             print(f"Lead over {name} in the two similarity scores: {similarity}")
-    print(*cohort_findings(study))
+    print(study.cohort.site_effects)
 
 
 def external(classifier: mcmo.MCMOClassifier) -> None:
     heading("Trained on TCGA-KIRC, tested on CPTAC-CCRCC")
     table = pd.read_csv(TABLE)
     model = mcmo.train(table[table["cohort"] == "TCGA-KIRC"], classifier=classifier)
-    print_table(performance_table(mcmo.evaluate(table[table["cohort"] != "TCGA-KIRC"], model=model)).rows)
+    print_study(mcmo.evaluate(table[table["cohort"] != "TCGA-KIRC"], model=model), as_json=False)
 
 
 def sites(classifier: mcmo.MCMOClassifier) -> None:

@@ -178,7 +178,7 @@ def test_refused_input_exits_2_with_one_message_and_writes_nothing(
 @pytest.mark.parametrize(("how", "status"), [("SIGTERM", 130), ("SIGKILL", -9)])
 def test_stopping_a_training_run_leaves_the_earlier_model(table, how, status):
     model = table.with_name("model.json")
-    model.write_text("earlier")
+    model.write_text(earlier := '{"format": "mcmo model"}')
     command = [
         sys.executable,
         "-m",
@@ -197,4 +197,4 @@ def test_stopping_a_training_run_leaves_the_earlier_model(table, how, status):
         child.send_signal(getattr(signal, how))
         assert "Traceback" not in child.stderr.read()
     assert child.returncode == status
-    assert (model.read_text(), len(list(table.parent.iterdir()))) == ("earlier", 2)
+    assert (model.read_text(), len(list(table.parent.iterdir()))) == (earlier, 2)

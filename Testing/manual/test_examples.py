@@ -50,19 +50,28 @@ def test_the_multicentre_example_finds_each_planted_effect(tmp_path, monkeypatch
     bap1, pbrm1 = page_text("study.html").split("model for PBRM1", 1)
     assert "Imaging adds to the clinical variables" in bap1
     assert "Imaging is not shown to add to the clinical variables" in pbrm1
-    assert int(re.search(r"(\d+) of 43 features differ by scanner", pbrm1)[1]) >= 10
+    assert (
+        pd.read_csv("manuscript/site-effects.csv", index_col="Column").loc["scanner", "Features that differ"]
+        >= 10
+    )
     assert all(part in pbrm1 for part in ("median Dice", "Results by subgroup", "excluded: motion artefact"))
-    comparison = pd.read_csv("manuscript/PBRM1-comparison.csv", index_col="Model")["AUC"]
-    low = comparison.str.extract(r"\(([\d.]+)")[0].astype(float)
+    low = pd.read_csv("manuscript/PBRM1-comparison.csv", index_col="Model")["AUC low"]
     assert low["Clinical variables alone"] > 0.5 > low["Image alone (MCMO)"]
     verdict = page_text("scanner.html").split("Performance")[0]
     assert "the label may depend on the scanner alone" in verdict
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if commands(page, "console")], ids=lambda p: p.name)
-def test_commands_that_need_the_users_files_are_well_formed(page):
-    ours = [words for program, *words in commands(page, "console") if program == "mcmo"]
+def test_commands_that_need_the_users_files_are_well_formed():
+    lines = [line for page in PAGES for line in commands(page, "console")]
+    ours = [words for program, *words in lines if program == "mcmo"]
+    assert {words[0] for words in ours} >= {"extract", "check", "train", "predict", "fetch"}
     assert all(callable(parse(words).run) for words in ours)
+
+
+def test_the_readmes_commands_exist():
+    targets = re.findall(r"^([\w-]+):", (ROOT / "Makefile").read_text(), re.MULTILINE)
+    named = [words[0] for program, *words in commands(ROOT / "README.md", "console") if program == "make"]
+    assert {"demo", "test"} <= set(named) <= set(targets)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

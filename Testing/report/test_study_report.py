@@ -11,6 +11,7 @@ from sklearn.metrics import roc_auc_score
 
 import mcmo
 from mcmo.model.table import predict_table
+from mcmo.report import sections
 from mcmo.report.case_pages import CasePage
 from mcmo.report.case_report import write_case_pages
 from support.studies import quick, simulated_table
@@ -58,7 +59,7 @@ def test_the_study_page_fetches_nothing_and_keeps_hostile_names_as_text(trained,
         ElementTree.fromstring(base64.b64decode(a.removeprefix("data:image/svg+xml;base64,")))
         for a in page.addresses
     ]
-    assert FEATURE in "".join(drawings[-1].itertext())
+    assert any(FEATURE in "".join(drawing.itertext()) for drawing in drawings)
 
 
 def test_the_page_leads_with_the_verdict_and_states_the_settings_really_used(trained, tmp_path):
@@ -108,3 +109,33 @@ def test_an_export_does_not_replace_the_table_that_it_came_from(tmp_path):
     with pytest.raises(mcmo.InputError, match=r"VHL-features\.csv is also an input"):
         mcmo.export_study(study, tmp_path)
     assert list(tmp_path.iterdir()) == [table]
+
+
+def test_the_table_of_characteristics_has_each_class_in_its_own_column(tmp_path):
+    table = simulated_table(40)
+    table["age"] = 40 + 30 * table["VHL"] + np.arange(40) % 9
+    table["sex"] = np.where((table["VHL"] == 1) | (np.arange(40) % 4 == 0), "F", "M")
+    mcmo.export_study(mcmo.evaluate(table, "VHL", classifier=quick()), tmp_path)
+    exported = pd.read_csv(tmp_path / "VHL-characteristics.csv", index_col="Level")
+    for label, column in ((1, "Mutant (n = 16)"), (0, "Wild type (n = 24)")):
+        side = table[table["VHL"] == label]
+        assert exported.loc["median (quartiles)", f"{column} median"] == side["age"].median()
+        assert exported.loc["F", f"{column} count"] == (side["sex"] == "F").sum()
+
+
+def test_a_section_is_added_by_its_module_alone(trained, tmp_path, monkeypatch):
+    (tmp_path / "extra.py").write_text(
+        "from mcmo.report.section import Section\n"
+        "class Extra(Section):\n"
+        "    title, place = 'Further matters', 70\n"
+        "    def parts(self): return ['A paragraph of its own.']\n"
+        "    def methods(self): return 'A sentence for the methods.'\n"
+    )
+    monkeypatch.setattr(sections, "__path__", [*sections.__path__, str(tmp_path)])
+    mcmo.write_report(trained[1], tmp_path / "study.html")
+    text = Page(tmp_path / "study.html").text
+    assert (
+        text.index("Further matters")
+        < text.index("A paragraph of")
+        < text.index("A sentence for the methods")
+    )

@@ -9,8 +9,8 @@ import mcmo
 from mcmo.base.records import encode
 from mcmo.learning import fitting
 from mcmo.study import crossvalidation
-from mcmo.study.cases import labelled_cases
-from mcmo.study.request import Request, Search
+from mcmo.study.cases import labelled_cases, read_dataset
+from mcmo.study.options import StudyOptions
 from support.studies import quick, simulated_table, with_second_reader
 
 
@@ -19,18 +19,12 @@ def full_study(preset):
     rng = np.random.default_rng(1)
     table = simulated_table(50).assign(age=rng.normal(60, 10, 50), scanner=rng.choice(["A", "B"], 50))
     table.loc[::7, "intensity_variance"] = np.nan
-    request = Request(
-        with_second_reader(table),
-        "VHL",
-        clinical="age",
-        harmonize="scanner",
-        min_icc=0.7,
-        compare=True,
-        search=Search(quick(preset=preset).recipe()),
+    search = {"preset": preset, "population": 4, "generations": 1}
+    options = StudyOptions(
+        genes="VHL", clinical="age", harmonize="scanner", min_icc=0.7, compare=True, **search
     )
-    options = request.options()
-    dataset = request.dataset(options)
-    return labelled_cases(dataset, "VHL", options, ~dataset.is_test), options
+    dataset = read_dataset(with_second_reader(table), options, None)
+    return labelled_cases(dataset, "VHL", options.plan(), ~dataset.is_test), options.plan()
 
 
 @pytest.mark.parametrize("preset", ["robust", "paper"])

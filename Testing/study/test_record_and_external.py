@@ -111,10 +111,3 @@ def test_training_patients_are_refused_by_id_with_the_record_and_by_their_featur
     renamed[FEATURES] = renamed[FEATURES].round(10)
     with pytest.raises(mcmo.InputError, match="40 of these cases"):
         mcmo.evaluate(renamed, model=mcmo.load_model(trained / "model.json"))
-
-
-def test_options_that_would_be_ignored_are_refused(trained):
-    with pytest.raises(mcmo.InputError, match="do not apply to a saved model"):
-        mcmo.evaluate(simulated_table(), model=trained / "model.json", compare=True)
-    with pytest.raises(mcmo.InputError, match=r"recorded study.*: harmonize"):
-        mcmo.evaluate(study=trained / "model.study.json", harmonize="site")

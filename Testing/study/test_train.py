@@ -5,7 +5,7 @@ from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
 import mcmo
-from mcmo.report.verdicts import verdict
+from mcmo.report import verdicts
 from support.studies import FEATURES, quick, simulated_table, with_second_reader
 
 
@@ -120,7 +120,7 @@ def test_the_icc_filter_drops_the_feature_that_readers_disagree_on():
     ]
     assert gene.validation.cases == 60
     assert gene.predictor.preparation.kept.tolist() == [name != "texture_entropy" for name in FEATURES]
-    with pytest.raises(mcmo.InputError, match="--stability"):
+    with pytest.raises(mcmo.InputError, match="stability"):
         mcmo.train(simulated_table(), "VHL", min_icc=0.8)
 
 
@@ -139,7 +139,7 @@ def test_the_permutation_test_finds_a_signal_and_stops_early_on_noise():
     study = mcmo.evaluate(simulated_table(), permutations=19, classifier=quick())
     assert study["VHL"].permutation.p_value == 0.05
     assert study["BAP1"].permutation.p_value == 5 / len(study["BAP1"].permutation.shuffled_aucs)
-    assert "Of 19 shuffles of the labels, 0 did as well: p = 0.05." in " ".join(verdict("VHL", study["VHL"]))
+    assert "Of 19 shuffles of the labels, 0 did as well: p = 0.05." in " ".join(verdicts(study)["VHL"])
 
 
 def test_progress_counts_every_fit_and_can_stop_the_work():

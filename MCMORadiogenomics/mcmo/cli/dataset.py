@@ -1,50 +1,46 @@
-"""The options that say which labels, features and rows of a table to use. Several subcommands share them."""
+"""The flags of a study, made from the fields of its options. Several subcommands share them."""
 
 import re
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from mcmo.cli.settings import add_settings_arguments, settings_from
+from mcmo.study import DATA, StudyOptions, declarations, flag_of
 
 
-def add_dataset_arguments(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("labels, features and rows")
-    group.add_argument(
-        "--labels",
-        action="append",
-        default=[],
-        metavar="FILE",
-        help="a spreadsheet, a MAF or a cBioPortal file with the labels; repeat it for several",
-    )
-    group.add_argument(
-        "--sequenced", metavar="FILE", help="the sequenced samples, which are wild type if a MAF lacks them"
-    )
-    for option, metavar, summary in (
-        ("--gene", "GENE", "genes or other yes-or-no labels (default: VHL, PBRM1 and BAP1, where present)"),
-        ("--feature", "COLUMN", "use only these features; * stands for any text"),
-        ("--clinical", "COLUMN", "clinical variables such as age, from the table or a label sheet"),
-    ):
-        help_text = f"{summary}; repeat it or use commas"
-        group.add_argument(option, action="extend", type=_names, default=[], metavar=metavar, help=help_text)
-    group.add_argument(
-        "--group", metavar="COLUMN", help="keep rows that share this column's value in one fold"
-    )
-    group.add_argument("--phase", metavar="NAME", help="the contrast phase to use")
+def add_option_arguments(parser: ArgumentParser, only_section: str | None = None) -> None:
+    groups = {}
+    for keyword, how in declarations(StudyOptions).items():
+        if not how.section or only_section not in (None, how.section):
+            continue
+        details: dict[str, Any] = {"type": how.type, "metavar": how.metavar, "choices": how.choices}
+        if how.type is bool:
+            details = {"action": "store_true"}
+        elif how.several:
+            details |= {"action": "append"} if how.is_input else {"action": "extend", "type": _names}
+        elif isinstance(how.metavar, tuple):
+            details["nargs"] = len(how.metavar)
+        if how.section not in groups:
+            groups[how.section] = parser.add_argument_group(how.section)
+        text = f"{how.help}; may be repeated" if how.several else how.help
+        groups[how.section].add_argument(flag_of(keyword), dest=keyword, help=text, **details)
     add_settings_arguments(parser, "how a table from elsewhere was extracted")
 
 
+def options_from(arguments: Namespace) -> StudyOptions:
+    given = {}
+    for keyword in declarations(StudyOptions):
+        if getattr(arguments, keyword, None) is not None:
+            given[keyword] = getattr(arguments, keyword)
+    return StudyOptions(**given, settings=settings_from(arguments))
+
+
+def add_dataset_arguments(parser: ArgumentParser) -> None:
+    add_option_arguments(parser, DATA)
+
+
 def dataset_options(arguments: Namespace) -> dict[str, Any]:
-    """Keyword arguments for `mcmo.dataset.dataset.load_dataset`."""
-    return {
-        "genes": arguments.gene,
-        "labels": arguments.labels,
-        "sequenced": arguments.sequenced,
-        "features": arguments.feature or None,
-        "settings": settings_from(arguments),
-        "group": arguments.group,
-        "phase": arguments.phase,
-        "clinical": arguments.clinical,
-    }
+    return options_from(arguments).for_dataset()
 
 
 def _names(text: str) -> list[str]:

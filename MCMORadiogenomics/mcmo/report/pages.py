@@ -12,11 +12,6 @@ _MARK = b'<meta name="generator" content="MCMO Radiogenomics'
 _HEAD_BYTES = 512
 
 
-def render(template: str, **values: object) -> str:
-    """Fill a template of report/templates."""
-    return _environment().get_template(template).render(values)
-
-
 def write_page(path: StrPath, template: str, **values: object) -> None:
     """Write a page atomically and piece by piece, so that its pictures need not all be in memory."""
     with atomic_path(path) as draft:

@@ -7,10 +7,10 @@ from mcmo.cohort import extract_cohort
 from mcmo.features import FeatureSettings, region_for
 from mcmo.imaging import write_case
 from mcmo.learning import check_seed
-from mcmo.model import CaseResult, record_path
+from mcmo.model import CaseResult
 from mcmo.report import CONTEXT_MM, write_case_report, write_report
 from mcmo.samples.synthetic import synthetic_case, write_cohort, write_multicentre_cohort
-from mcmo.study import Request, Search, Study, train_model
+from mcmo.study import Study, StudyOptions, Workers, run_study, save_with_record
 
 NEW_CASE_ID = "new-case"
 _NOTICE = "SYNTHETIC.txt"
@@ -23,10 +23,9 @@ def run_demo(folder: Path, seed: int, n_jobs: int, progress: Progress | None) ->
     cohort = write_cohort(folder, seed=seed, progress=progress)
     extract_cohort(cohort, table, settings=FeatureSettings(), n_jobs=n_jobs, progress=progress)
 
-    request = Request(table, search=Search(seed=seed, n_jobs=n_jobs), progress=progress)
-    model, study = train_model(request, "The demonstration model", "trying the software")
-    study.save(record_path(model_file))
-    model.save(model_file)
+    options, workers = StudyOptions(seed=seed), Workers(n_jobs, progress)
+    model, study = run_study(table, options, workers, "The demonstration model", "trying the software")
+    save_with_record(model, study, model_file)
     write_report(study, folder / "study.html", progress)
 
     region = region_for(*synthetic_case(seed), context_mm=CONTEXT_MM)

@@ -1,40 +1,44 @@
-"""One gene's labelled cases, as arrays."""
+"""From a table and its labels to one outcome's labelled cases, as arrays."""
 
 import hashlib
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mcmo.base import Bools, Floats, numbered
-from mcmo.learning import Cases
-from mcmo.study.old_options import Options
+from mcmo.base import Bools, Floats, InputError, Progress, numbered
+from mcmo.dataset import Dataset, load_dataset
+from mcmo.learning import Cases, Plan
+from mcmo.study.options import StudyOptions
+from mcmo.tables import Source
 
-if TYPE_CHECKING:  # workers start sooner without pandas
-    from mcmo.dataset import Dataset
+
+def read_dataset(table: Source | None, options: StudyOptions, progress: Progress | None) -> Dataset:
+    if table is None:
+        raise InputError("Give a feature table, or a study record to reopen.")
+    described = (*options.by, options.harmonize) if options.harmonize else options.by
+    return load_dataset(table, **options.for_dataset(), columns=described, progress=progress)
 
 
-def labelled_cases(dataset: "Dataset", gene: str, options: Options, among: Bools) -> Cases:
+def labelled_cases(dataset: Dataset, outcome: str, plan: Plan, among: Bools) -> Cases:
     columns = {name: np.asarray(column) for name, column in dataset.clinical.items()}
-    if options.harmonize:
-        columns[options.harmonize] = text_column(dataset, options.harmonize)
+    if plan.harmonize:
+        columns[plan.harmonize] = dataset.columns[plan.harmonize].to_numpy(dtype=str)
     everyone = Cases(
-        dataset.feature_names,
-        np.arange(len(dataset.case_ids)),
-        dataset.values,
-        dataset.labels[gene] == 1,
-        numbered(dataset.patient_ids),
-        columns,
-        None if options.min_icc is None else dataset.repeats,
+        feature_names=dataset.feature_names,
+        rows=np.arange(len(dataset.case_ids)),
+        values=dataset.values,
+        labels=dataset.labels[outcome] == 1,
+        patients=numbered(dataset.patient_ids),
+        columns=columns,
+        repeats=None if plan.min_icc is None else dataset.repeats,
     )
-    return everyone.take(np.flatnonzero(among & np.isfinite(dataset.labels[gene])))
-
-
-def text_column(dataset: "Dataset", name: str) -> np.typing.NDArray[np.str_]:
-    return dataset.columns[name].to_numpy(dtype=str)
+    return everyone.take(np.flatnonzero(among & np.isfinite(dataset.labels[outcome])))
 
 
 def row_hashes(rows: Iterable[Floats]) -> list[str]:
     """A short hash of each case's features, at a precision that survives a spreadsheet."""
-    texts = (",".join(map("{:.4g}".format, row.tolist())) for row in rows)
-    return [hashlib.sha256(text.encode()).hexdigest()[:12] for text in texts]
+    hashes = []
+    for row in rows:
+        text = ",".join(map("{:.4g}".format, row.tolist()))
+        hashes.append(hashlib.sha256(text.encode()).hexdigest()[:12])
+    return hashes

@@ -1,12 +1,15 @@
 """How an option of a study is declared, and all that follows from its declaration."""
 
+import inspect
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, fields
 from enum import Enum
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeVar
 
 from mcmo.base import InputError, option
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class Use(Enum):
@@ -84,6 +87,17 @@ def declare(default: Any, help: str, **details: Any) -> Any:
 def declarations(options: Any) -> dict[str, Declaration]:
     """The declared fields of an options class, by keyword."""
     return {item.name: item.metadata["declaration"] for item in fields(options) if item.metadata}
+
+
+def documented_with(options: type) -> Callable[[Function], Function]:
+    """Add the options to a function's docstring, as further parameters."""
+
+    def extend(function: Function) -> Function:
+        entries = [f"{keyword}\n    {how.help}" for keyword, how in declarations(options).items()]
+        function.__doc__ = "\n".join([inspect.cleandoc(function.__doc__ or ""), *entries])
+        return function
+
+    return extend
 
 
 def default_flag(keyword: str) -> str:

@@ -1,58 +1,83 @@
-"""Choose a gene's folds, and refuse a design that cannot be validated."""
+"""Choose each outcome's folds, and refuse a design that cannot be validated."""
 
 import numpy as np
+import pandas as pd
 
-from mcmo.base import InputError, Ints, numbered
+from mcmo.base import Bools, Floats, InputError, Ints, numbered, varying
 from mcmo.dataset import Dataset
-from mcmo.learning import FEWEST_CASES, Cases
-from mcmo.study.cases import text_column
-from mcmo.study.old_options import Options
-from mcmo.validation import Folds, can_leave_out_singly, estimate_auc, group_folds, repeated_folds
+from mcmo.learning import FEWEST_CASES, Cases, Plan
+from mcmo.study.cases import labelled_cases
+from mcmo.study.crossvalidation import Design
+from mcmo.study.options import StudyOptions
+from mcmo.validation import Folds, can_leave_out_singly, can_validate, group_folds, repeated_folds
 
 FEWEST_PER_CLASS = 6
 """Half of them train under two-fold validation, and the search within needs three."""
 FEWEST_TO_TEST = 2
-_FEWEST_TO_TRAIN = 2
 
 
-def shortage(
-    gene: str, cases: Cases, fewest: int = FEWEST_PER_CLASS, purpose: str = "validate"
-) -> str | None:
-    """Why there are too few patients, if there are."""
-    mutant, wild = (len(np.unique(cases.patients[cases.labels == label])) for label in (True, False))
+def design_study(dataset: Dataset, options: StudyOptions, plan: Plan) -> tuple[dict[str, Design], list[str]]:
+    """The designs, and notes on outcomes left out. Every refusal comes here, before the long work."""
+    _check_harmonisable(dataset, plan.harmonize)
+    designs, shortages = {}, []
+    for outcome, labels in dataset.labels.items():
+        shortage = too_few(outcome, labels, dataset)
+        if shortage:
+            shortages.append(shortage)
+            continue
+        cases = labelled_cases(dataset, outcome, plan, ~dataset.is_test)
+        if not varying(cases.values).any():
+            raise InputError(f"No feature varies among the cases labelled for {outcome}. Check the table.")
+        groups = groups_of(dataset, cases, options.group)
+        folds = _choose_folds(cases, groups, plan)
+        if not can_validate(folds):
+            raise InputError(
+                f"{outcome} cannot be validated with each {options.group or 'patient'} kept together: nearly "
+                "all of one class lies in one group, or the groups hold one class each. Use other groups, "
+                "or none."
+            )
+        designs[outcome] = Design(cases, groups, folds)
+    if shortages and (options.genes or not designs):
+        raise InputError(f"{' '.join(shortages)} Add cases, or choose other genes.")
+    return designs, [f"{shortage} It is left out." for shortage in shortages]
+
+
+def too_few(outcome: str, labels: Floats, dataset: Dataset, test_rows: Bools | None = None) -> str | None:
+    """Why there are too few patients to train on, or else to test on in these rows, if there are."""
+    among = ~dataset.is_test if test_rows is None else test_rows
+    fewest, purpose = (FEWEST_PER_CLASS, "validate") if test_rows is None else (FEWEST_TO_TEST, "test")
+    patients = np.array(dataset.patient_ids)
+    mutant, wild = (len(set(patients[among & (labels == label)])) for label in (1, 0))
     if min(mutant, wild) >= fewest:
         return None
     return (
-        f"{gene} has too few patients to {purpose}: {mutant} mutant and {wild} wild type, where the minimum "
-        f"is {fewest} of each."
+        f"{outcome} has too few patients to {purpose}: {mutant} mutant and {wild} wild type, where the "
+        f"minimum is {fewest} of each."
     )
 
 
 def groups_of(dataset: Dataset, cases: Cases, column: str | None) -> Ints | None:
     if column is None:
         return None
-    names = text_column(dataset, column)[cases.rows]
+    names = dataset.columns[column].to_numpy(dtype=str)[cases.rows]
     if (names == "").any():
         case = dataset.case_ids[cases.rows[names == ""][0]]
         raise InputError(f"Case {case} has no {column}, so it has no group. Fill it in, or exclude the case.")
-    groups = numbered(names)
-    patients, counts = np.unique(np.unique([cases.patients, groups], axis=1)[0], return_counts=True)
-    if (counts > 1).any():
-        patient = dataset.patient_ids[cases.rows[cases.patients == patients[counts > 1][0]][0]]
+    per_patient = pd.Series(names).groupby(np.array(dataset.patient_ids)[cases.rows]).nunique()
+    if per_patient.max() > 1:
         raise InputError(
-            f"Patient {patient} has two values of {column}, or a copy with identical features has another. "
-            "A patient must lie in one group."
+            f"Patient {per_patient.idxmax()} has two values of {column}, or a copy with identical features "
+            "has another. A patient must lie in one group."
         )
-    if groups.max() == 0:
+    if len(set(names)) == 1:
         raise InputError(f"Every labelled case has the same {column}, so no group can be left out.")
-    return groups
+    return numbered(names)
 
 
-def check_harmonisable(dataset: Dataset, column: str | None) -> None:
+def _check_harmonisable(dataset: Dataset, column: str | None) -> None:
     if column is None:
         return
-    names = text_column(dataset, column)[~dataset.is_test]
-    _, counts = np.unique(names[names != ""], return_counts=True)
+    counts = dataset.columns[column][~dataset.is_test].value_counts().drop("", errors="ignore")
     if (counts >= FEWEST_CASES).sum() < 2:
         raise InputError(
             f"Harmonising needs at least two values of {column} with {FEWEST_CASES} training cases each. "
@@ -60,24 +85,10 @@ def check_harmonisable(dataset: Dataset, column: str | None) -> None:
         )
 
 
-def choose_folds(gene: str, cases: Cases, groups: Ints | None, options: Options) -> Folds:
+def _choose_folds(cases: Cases, groups: Ints | None, plan: Plan) -> Folds:
     if groups is not None and can_leave_out_singly(cases.labels, groups):
-        folds = group_folds(cases.labels, cases.patients, groups)
-    else:
-        rounds, n_folds = options.rounds_and_folds
-        folds = repeated_folds(
-            cases.labels, cases.patients, groups, rounds=rounds, n_folds=n_folds, seed=options.seed
-        )
-    if not can_validate(folds):
-        raise InputError(
-            f"{gene} cannot be validated with each {options.group or 'patient'} kept together: nearly all of "
-            "one class lies in one group, or the groups hold one class each. Use other groups, or none."
-        )
-    return folds
-
-
-def can_validate(folds: Folds) -> bool:
-    for _, held_out in folds:
-        if np.bincount(folds.labels[folds.others(held_out)], minlength=2).min() < _FEWEST_TO_TRAIN:
-            return False
-    return estimate_auc(folds, np.zeros(folds.assignment.shape)).size >= FEWEST_TO_TEST
+        return group_folds(cases.labels, cases.patients, groups)
+    rounds, n_folds = (10, 2) if plan.recipe.preset == "paper" else (4, 5)
+    return repeated_folds(
+        cases.labels, cases.patients, groups, rounds=rounds, n_folds=n_folds, seed=plan.seed
+    )

@@ -1,34 +1,50 @@
-"""All that a study found for one gene."""
+"""All that a study found for one outcome."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self, TypeVar
 
-from mcmo.study.characteristics import Characteristic, Subgroup
-from mcmo.study.rivals import Rival
-from mcmo.study.selection import Selection
-from mcmo.study.sites import SiteCheck
+from mcmo.base import Stored
+from mcmo.study.analyses import Finding, analyse
+from mcmo.study.analyses.confounders import ColumnCheck, Confounders
+from mcmo.study.analyses.permutation import Permutation
+from mcmo.study.analyses.rivals import Rival, Rivals
+from mcmo.study.analyses.subgroups import Subgroup, Subgroups
+from mcmo.study.held_out import HeldOut
 from mcmo.validation import Interval, PermutationTest, Validation
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Evaluation:
+class Evaluation(Stored):
     case_ids: tuple[str, ...]
     patient_ids: tuple[str, ...]
     validation: Validation
-    """By cross-validation or, for a saved model, on the external cohort."""
-    characteristics: tuple[Characteristic, ...]
-    sites: dict[str, SiteCheck]
-    subgroups: dict[str, dict[str, Subgroup]]
-    selection: Selection | None = None
-    training: dict[str, float] = field(default_factory=dict)
-    """The figures on the folds' own training cases, where there are rivals."""
-    rivals: dict[str, Rival] = field(default_factory=dict)
-    permutation: PermutationTest | None = None
-    test_case_ids: tuple[str, ...] = ()
-    test: Validation | None = None
+    """By cross-validation or, for a finished model, on cases that it never saw."""
+    findings: tuple[Finding, ...] = ()
+    test_set: "Evaluation | None" = None
+    """The same for the cases that a split column held out."""
+
+    @classmethod
+    def of(cls, held_out: HeldOut) -> Self:
+        dataset, rows = held_out.dataset, held_out.cases.rows
+        return cls(
+            case_ids=tuple(dataset.case_ids[row] for row in rows),
+            patient_ids=tuple(dataset.patient_ids[row] for row in rows),
+            validation=held_out.validation,
+            findings=analyse(held_out),
+        )
 
     def __repr__(self) -> str:
         return f"<Evaluation: AUC {self.auc}, beats_chance={self.beats_chance}>"
+
+    def finding(self, analysis: type[T]) -> T | None:
+        return next((found for found in self.findings if isinstance(found, analysis)), None)
+
+    def with_findings(self, findings: tuple[Finding, ...]) -> Self:
+        """Each replaces any earlier one of its kind."""
+        by_kind = {found.kind: found for found in (*self.findings, *findings)}
+        return replace(self, findings=tuple(by_kind.values()))
 
     @property
     def metrics(self) -> dict[str, Interval]:
@@ -44,38 +60,37 @@ class Evaluation:
 
     @property
     def confounders(self) -> tuple[str, ...]:
-        """The site or scanner columns that predict the label, and within which the model does not."""
+        """The columns that predict the label, and within which the model does not."""
         return tuple(name for name, check in self.sites.items() if check.explains_model)
+
+    @property
+    def test(self) -> Validation | None:
+        return self.test_set.validation if self.test_set else None
+
+    @property
+    def rivals(self) -> dict[str, Rival]:
+        found = self.finding(Rivals)
+        return found.models if found else {}
+
+    @property
+    def permutation(self) -> PermutationTest | None:
+        found = self.finding(Permutation)
+        return found.test if found else None
+
+    @property
+    def sites(self) -> dict[str, ColumnCheck]:
+        found = self.finding(Confounders)
+        return found.checks if found else {}
+
+    @property
+    def subgroups(self) -> dict[str, dict[str, Subgroup]]:
+        found = self.finding(Subgroups)
+        return found.by_column if found else {}
 
     def to_json(self) -> dict[str, Any]:
         result = self.validation.to_json()
-        if self.test:
-            result["test"] = self.test.to_json()
-        if self.rivals:
-            result["comparisons"] = {name: _rival_json(rival) for name, rival in self.rivals.items()}
-        if self.permutation:
-            result["permutation"] = {
-                "p_value": self.permutation.p_value,
-                "auc": self.permutation.real_auc,
-                "shuffles": len(self.permutation.shuffled_aucs),
-            }
-        if self.sites:
-            result["sites"] = {name: _intervals_json(vars(check)) for name, check in self.sites.items()}
-        if self.subgroups:
-            result["subgroups"] = {
-                column: {name: {"cases": g.cases} | _intervals_json(g.metrics) for name, g in groups.items()}
-                for column, groups in self.subgroups.items()
-            }
+        for found in self.findings:
+            result |= found.to_json()
+        if self.test_set:
+            result["test"] = self.test_set.to_json()
         return result
-
-
-def _rival_json(rival: Rival) -> dict[str, Any]:
-    comparison = rival.comparison
-    return _intervals_json(comparison.metrics) | {
-        "mcmo_advantage": _intervals_json(comparison.advantage),
-        "mcmo_is": comparison.outcome,
-    }
-
-
-def _intervals_json(intervals: dict[str, Interval]) -> dict[str, Any]:
-    return {name: interval.to_json() for name, interval in intervals.items()}

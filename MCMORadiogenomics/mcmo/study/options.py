@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
-from mcmo.base import InputError, option
+from mcmo.base import InputError, Stored, option
 from mcmo.learning import (
     FUSIONS,
     MAX_GENERATIONS,
@@ -21,7 +21,7 @@ MOST_PERMUTATIONS = 100_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class StudyOptions:
+class StudyOptions(Stored):
     """Each is None or empty until it is given."""
 
     genes: tuple[str, ...] = declare(
@@ -170,13 +170,21 @@ class StudyOptions:
         inputs: dict[str, Any] = {name: None for name, how in declarations(self).items() if how.is_input}
         return replace(self, **inputs)
 
+    def for_dataset(self) -> dict[str, Any]:
+        """The keywords of `load_dataset`."""
+        return self._given_in(DATA) | {"settings": self.settings}
+
     def plan(self, recipe: Recipe | None = None) -> Plan:
         """What each fit is to learn. A recorded study brings its own recipe, as presets may change."""
-        given = self.given()
-        search = {name: given[name] for name in given if declarations(self)[name].section == SEARCH}
-        search.pop("seed", None)
+        given, search = self.given(), self._given_in(SEARCH)
         learned = {item.name: given[item.name] for item in fields(Plan) if item.name in given}
-        return Plan(recipe=recipe or make_recipe(**search), **learned)
+        changes = {name: value for name, value in search.items() if name not in learned}
+        return Plan(recipe=recipe or make_recipe(**changes), **learned)
+
+    def _given_in(self, section: str) -> dict[str, Any]:
+        return {
+            name: value for name, value in self.given().items() if declarations(self)[name].section == section
+        }
 
 
 def flag_of(keyword: str) -> str:

@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from importlib.metadata import version as installed_version
 from pathlib import Path
 
-from mcmo.base import VERSION, checksum, file_hash
+from mcmo.base import VERSION, Stored, checksum, file_hash
+from mcmo.study.options import StudyOptions
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "pandas")
 
 
 @dataclass(frozen=True)
-class InputFile:
+class InputFile(Stored):
     role: str
     """table, labels, sequenced or model."""
     path: str
@@ -29,14 +30,16 @@ class InputFile:
         return replace(self, path=str((folder / self.path).resolve()))
 
 
-def input_files(**sources: object) -> tuple[InputFile, ...]:
-    """The files among the sources, each of which is one value or several."""
-    return tuple(
-        InputFile(role, str(Path(item).resolve()), _hash(Path(item)))
-        for role, source in sources.items()
-        for item in (source if isinstance(source, list | tuple) else [source])
-        if isinstance(item, str | os.PathLike) and os.path.exists(item)  # noqa: PTH110 (never raises)
-    )
+def input_files(table: object, options: StudyOptions, model: object = None) -> tuple[InputFile, ...]:
+    """Those of a study's inputs that are files."""
+    labels = options.labels if isinstance(options.labels, list | tuple) else [options.labels]
+    sources = {"table": [table], "labels": labels, "sequenced": [options.sequenced], "model": [model]}
+    files = []
+    for role, given in sources.items():
+        for path in given:
+            if isinstance(path, str | os.PathLike) and os.path.exists(path):  # noqa: PTH110 (never raises)
+                files.append(InputFile(role, str(Path(path).resolve()), _hash(Path(path))))
+    return tuple(files)
 
 
 def _hash(path: Path) -> str:
@@ -60,7 +63,7 @@ def changes_since(inputs: Iterable[InputFile], libraries: dict[str, str]) -> lis
         elif _hash(path) != file.sha256:
             changes.append(f"The {file.role} file {path.name} has changed since the study.")
     now = library_versions()
-    changed = {name: version for name, version in libraries.items() if now.get(name, version) != version}
-    return changes + [
-        f"{name} was {version} in the study, and is {now[name]} now." for name, version in changed.items()
-    ]
+    for name, version in libraries.items():
+        if now.get(name, version) != version:
+            changes.append(f"{name} was {version} in the study, and is {now[name]} now.")
+    return changes

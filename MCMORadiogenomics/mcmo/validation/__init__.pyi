@@ -16,8 +16,10 @@ from .folds import group_folds as group_folds
 from .folds import repeated_folds as repeated_folds
 from .folds import single_fold as single_fold
 from .intervals import Interval as Interval
+from .intervals import intervals_json as intervals_json
 from .metrics import CUT as CUT
 from .metrics import METRIC_NAMES as METRIC_NAMES
+from .metrics import can_validate as can_validate
 from .metrics import estimate_auc as estimate_auc
 from .metrics import estimate_metrics as estimate_metrics
 from .metrics import mean_fold_auc as mean_fold_auc

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcmo.base import Bools, Floats
+from mcmo.base import Bools, Floats, Stored
 from mcmo.learning import fit_sigmoid, sigmoid
 from mcmo.validation.folds import Folds
 
 
 @dataclass(frozen=True)
-class Calibration:
+class Calibration(Stored):
     slope: float
     intercept: float
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy  # it loads scipy.stats, which is slow, at first use
 
-from mcmo.base import Floats
+from mcmo.base import Floats, Stored
 from mcmo.validation.calibration import cross_calibrated
 from mcmo.validation.folds import Folds
 from mcmo.validation.intervals import Estimate, Interval
@@ -15,7 +15,7 @@ from mcmo.validation.metrics import estimate_metrics, mean_fold_auc
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Stored):
     metrics: dict[str, Interval]
     """The rival's own figures."""
     advantage: dict[str, Interval]

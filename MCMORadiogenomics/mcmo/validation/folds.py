@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mcmo.base import Bools, Ints
+from mcmo.base import Bools, Ints, Stored
 from mcmo.learning import stratified_folds
 
 MOST_GROUPS_LEFT_OUT_SINGLY = 20
@@ -13,7 +13,7 @@ _LEAST_MEAN_GROUP_SIZE = 5
 
 
 @dataclass(frozen=True)
-class Folds:
+class Folds(Stored):
     assignment: Ints
     """Rounds by cases: the fold in which each case is held out."""
     labels: Bools

@@ -2,14 +2,15 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from mcmo.base import Floats
+from mcmo.base import Floats, Stored
 
 
 @dataclass(frozen=True)
-class Interval:
+class Interval(Stored):
     """A value with its 95% interval. All three are NaN where the data cannot give it."""
 
     mean: float
@@ -31,6 +32,10 @@ class Interval:
 
 
 UNKNOWN = Interval(math.nan, math.nan, math.nan)
+
+
+def intervals_json(intervals: dict[str, Interval]) -> dict[str, Any]:
+    return {name: interval.to_json() for name, interval in intervals.items()}
 
 
 @dataclass(frozen=True)

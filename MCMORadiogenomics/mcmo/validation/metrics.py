@@ -119,3 +119,11 @@ def _share_below(reference: Floats, values: Floats) -> Floats:
 
 def _smaller_class(folds: Folds, cases: Bools) -> int:
     return min(len(np.unique(folds.patients[cases & (folds.labels == label)])) for label in (True, False))
+
+
+def can_validate(folds: Folds) -> bool:
+    """Whether every training fold has two cases of each class, and the held-out ones give an AUC."""
+    for _, held_out in folds:
+        if np.bincount(folds.labels[folds.others(held_out)], minlength=2).min() < 2:
+            return False
+    return estimate_auc(folds, np.zeros(folds.assignment.shape)).size >= 2

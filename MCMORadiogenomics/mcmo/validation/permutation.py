@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcmo.base import Bools, Floats, Ints
+from mcmo.base import Bools, Floats, Ints, Stored
 
 ENOUGH_REACHED = 5
 
 
 @dataclass(frozen=True)
-class PermutationTest:
+class PermutationTest(Stored):
     real_auc: float
     shuffled_aucs: Floats
     reached: int

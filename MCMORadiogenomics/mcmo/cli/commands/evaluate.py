@@ -2,17 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 
-from mcmo.base import InputError
+from mcmo.cli.dataset import options_from
 from mcmo.cli.jobs import workers
-from mcmo.cli.study import (
-    SEARCH_OPTIONS,
-    add_study_arguments,
-    check_study_outputs,
-    print_study,
-    request_from,
-    write_study_files,
-)
-from mcmo.study import run_evaluation
+from mcmo.cli.output import progress_from
+from mcmo.cli.study import add_study_arguments, check_study_outputs, print_study, write_study_files
+from mcmo.study import STUDY_FILE, Workers, run_evaluation
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,21 +22,22 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    if arguments.model or arguments.study:
-        allowed = {"thresholds"} if arguments.model else set()
-        if given := [
-            name for name in SEARCH_OPTIONS if getattr(arguments, name) is not None and name not in allowed
-        ]:
-            raise InputError(
-                f"--{given[0]} does not apply with --model or --study, which keep their own search."
-            )
+    options = options_from(arguments)
     # A record may be saved over the one that it adds to, as nothing in that is lost.
     extends = arguments.study and not arguments.model and arguments.record == arguments.study
     check_study_outputs(
-        arguments, [arguments.record], [arguments.model, None if extends else arguments.study]
+        arguments,
+        [(arguments.record, STUDY_FILE.kind)],
+        [arguments.model, None if extends else arguments.study],
     )
     with workers(arguments) as n_jobs:
-        study = run_evaluation(request_from(arguments, n_jobs), arguments.model, arguments.study)
+        study = run_evaluation(
+            arguments.table,
+            options,
+            Workers(n_jobs, progress_from(arguments)),
+            model=arguments.model,
+            study=arguments.study,
+        )
     if arguments.record:
         study.save(arguments.record)
     write_study_files(arguments, study)

@@ -4,17 +4,12 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from mcmo.base import InputError
+from mcmo.cli.dataset import options_from
 from mcmo.cli.jobs import workers
-from mcmo.cli.output import print_notes
-from mcmo.cli.study import (
-    add_study_arguments,
-    check_study_outputs,
-    print_study,
-    request_from,
-    write_study_files,
-)
-from mcmo.model import record_path
-from mcmo.study import train_model
+from mcmo.cli.output import print_notes, progress_from
+from mcmo.cli.study import add_study_arguments, check_study_outputs, print_study, write_study_files
+from mcmo.model import MODEL_FILE, record_path
+from mcmo.study import STUDY_FILE, Workers, run_study, save_with_record
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,12 +24,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     output, record = Path(arguments.output), record_path(arguments.output)
-    check_study_outputs(arguments, [output, record], [])
+    options, name = options_from(arguments), arguments.name or output.stem
+    check_study_outputs(arguments, [(output, MODEL_FILE.kind), (record, STUDY_FILE.kind)], [])
     with workers(arguments) as n_jobs:
-        request = request_from(arguments, n_jobs)
-        model, study = train_model(request, arguments.name or output.stem, arguments.intended_for)
-    study.save(record)
-    model.save(output)
+        running = Workers(n_jobs, progress_from(arguments))
+        model, study = run_study(arguments.table, options, running, name, arguments.intended_for)
+    save_with_record(model, study, output)
     write_study_files(arguments, study)
     print_study(study, arguments.json)
     try:

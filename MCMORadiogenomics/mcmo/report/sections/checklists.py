@@ -1,16 +1,29 @@
 """The items of the CLEAR and METRICS checklists that a run can answer."""
 
-from mcmo.report.methods import Methods
-from mcmo.report.tables import Table
-from mcmo.study import Study
+from mcmo.report.parts import Table
+from mcmo.report.section import Section
+from mcmo.report.sections.comparison import Comparison
+from mcmo.report.sections.methods import Methods
+from mcmo.report.sections.readings import Readings
+from mcmo.study import Characteristics, Study
 
 _NOT_DONE = "Not done."
 
 
-def checklist_table(study: Study) -> Table:
+class Checklists(Section):
+    title = "Reporting checklists"
+    place = 85
+
+    def parts(self) -> list[Table]:
+        return [_checklists(self.study)]
+
+
+def _checklists(study: Study) -> Table:
     methods, options, results = Methods(study), study.options, list(study.values())
     external, settings_known = bool(study.tested_model), study.cohort.extraction is not None
-    described = {item.name.casefold() for result in results for item in result.characteristics}
+    described = {
+        item.name.casefold() for item in (results[0].finding(Characteristics) or Characteristics(())).columns
+    }
     rivals = {name for result in results for name in result.rivals}
     sites = study.cohort.site_effects
     balance = "; ".join(f"{gene} {r.validation.mutants} of {r.validation.cases}" for gene, r in study.items())
@@ -29,7 +42,7 @@ def checklist_table(study: Study) -> Table:
         ("21-28", "11, 13", "Processing and features", methods.features if settings_known else ""),
         ("29", "", "Missing values", methods.missing),
         ("30", "", "Class balance", f"Mutant: {balance}. Classifiers used equal priors, with no resampling."),
-        ("31", "", "Agreement between contours", methods.readings or _NOT_DONE),
+        ("31", "", "Agreement between contours", Readings(study).methods() or _NOT_DONE),
         ("", "14", "Dropping unreliable features", methods.filtering or _NOT_DONE),
         ("32", "", "Scaling", methods.scaling),
         ("33", "15", "Reducing the features", methods.reduction),
@@ -45,7 +58,7 @@ def checklist_table(study: Study) -> Table:
             "41",
             "25",
             "Comparison with simpler models",
-            methods.comparisons if "lasso" in rivals else _NOT_DONE,
+            Comparison(study).methods() if "lasso" in rivals else _NOT_DONE,
         ),
         (
             "42, 48",
@@ -57,10 +70,10 @@ def checklist_table(study: Study) -> Table:
         ("44", "", "Who the patients were", see("Baseline characteristics", described, "")),
         ("45", "", "Who was left out", see("Patient flow")),
     ]
-    rows = [["CLEAR", "METRICS", "Topic", "In this study"], *(list(item) for item in items if item[-1])]
+    header = ["CLEAR", "METRICS", "Topic", "In this study"]
     caption = (
         "Item numbers of CLEAR (Kocak et al. 2023) and METRICS (Kocak et al. 2024). Only you can answer the "
         "other items, such as ethics, eligibility, the reference standard, who drew the contours, and what "
         "you share."
     )
-    return Table("checklists", "Reporting checklists", rows, caption)
+    return Table("checklists", "CLEAR and METRICS", header, [item for item in items if item[-1]], caption)

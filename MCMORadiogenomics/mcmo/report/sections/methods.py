@@ -1,55 +1,41 @@
 """A methods section, written from the settings that a study really used."""
 
-import numpy as np
-
 from mcmo.features import FeatureSettings
 from mcmo.learning import FEWEST_CASES
-from mcmo.study import Study
+from mcmo.report.section import Section, sections_of
 from mcmo.validation import Folds
 
 
-class Methods:
+class Methods(Section):
     """Each property is a passage. The checklists quote them too."""
 
-    def __init__(self, study: Study) -> None:
-        self._study, self._options, self._cohort = study, study.options, study.cohort
+    title = "Methods"
+    place = 80
 
-    def paragraphs(self) -> list[str]:
-        data = (self.cohort, self.features, self.readings)
+    def parts(self) -> list[str]:
+        analyses = [section.methods() for section in sections_of(self.study)]
+        data = (self.patients, self.features)
         model = (self.preparation, self.algorithm, self.combination)
-        statistics = (self.validation, self.uncertainty, self.comparisons, self.permutations, self.software)
+        statistics = (self.validation, self.uncertainty, *analyses, self.software)
         return [" ".join(filter(None, passages)) for passages in (data, model, statistics)]
 
     @property
-    def cohort(self) -> str:
-        cohort = self._cohort
+    def patients(self) -> str:
+        cohort = self.cohort
         kind = "synthetic " if cohort.synthetic else ""
         phase = f", in the {cohort.phase} phase" if cohort.phase else ""
         return f"The study held {cohort.cases} {kind}cases from {cohort.patients} patients{phase}."
 
     @property
     def features(self) -> str:
-        count = f"Each case had {len(self._cohort.feature_names)} features."
-        if self._cohort.extraction is None:
+        count = f"Each case had {len(self.cohort.feature_names)} features."
+        if self.cohort.extraction is None:
             return f"{count} The table did not say how they were extracted."
-        return f"{count} {FeatureSettings.from_dict(self._cohort.extraction).describe()}"
-
-    @property
-    def readings(self) -> str:
-        agreement = self._cohort.agreement
-        if agreement is None or not np.isfinite(agreement.icc).any():
-            return ""
-        icc = agreement.icc[np.isfinite(agreement.icc)]
-        dice = f"The median Dice was {np.median(agreement.dice):.2f}. " if len(agreement.dice) else ""
-        return (
-            f"{agreement.cases} cases had further readings ({', '.join(agreement.readings)}), and only "
-            f"primary readings were modelled. {dice}The median ICC(2,1) was {np.median(icc):.2f}, and "
-            f"{(icc >= 0.75).sum()} of {len(icc)} features reached 0.75."
-        )
+        return f"{count} {FeatureSettings.from_dict(self.cohort.extraction).describe()}"
 
     @property
     def filtering(self) -> str:
-        least = self._options.min_icc
+        least = self.options.min_icc
         return (
             ""
             if least is None
@@ -58,7 +44,7 @@ class Methods:
 
     @property
     def harmonisation(self) -> str:
-        if not (column := self._options.harmonize):
+        if not (column := self.options.harmonize):
             return ""
         return (
             f"Features were harmonised across {column} by ComBat, fitted to the training cases without their "
@@ -67,7 +53,7 @@ class Methods:
 
     @property
     def missing(self) -> str:
-        count = self._cohort.missing_values
+        count = self.cohort.missing_values
         return (
             f"{count} missing feature values were imputed from the training cases."
             if count
@@ -76,15 +62,15 @@ class Methods:
 
     @property
     def scaling(self) -> str:
-        if self._options.recipe.scaling == "rank":
+        if self.study.recipe.scaling == "rank":
             return "Features were replaced by their ranks among the training cases."
         return "Features were z-scored on the training cases."
 
     @property
     def reduction(self) -> str:
-        recipe = self._options.recipe
+        recipe = self.study.recipe
         screening = ""
-        if len(self._cohort.feature_names) > recipe.max_features or recipe.max_correlation < 1:
+        if len(self.cohort.feature_names) > recipe.max_features or recipe.max_correlation < 1:
             kind = "Screening by ridge t statistics" if recipe.decorrelate else "Univariate screening"
             kind += " and Mood's test of scale" if recipe.spread_weight else ""
             screening = f"{kind} kept at most {recipe.max_features} features"
@@ -107,7 +93,7 @@ class Methods:
     @property
     def algorithm(self) -> str:
         return (
-            f"The model was MCMO (Chen et al. 2018) with the '{self._options.recipe.preset}' preset: a "
+            f"The model was MCMO (Chen et al. 2018) with the '{self.study.recipe.preset}' preset: a "
             "support vector machine, logistic regression, linear discriminant analysis, a decision tree, "
             f"nearest neighbours and naive Bayes, each under equal class priors. {self.reduction} "
             f"{self.tuning}"
@@ -115,7 +101,7 @@ class Methods:
 
     @property
     def tuning(self) -> str:
-        recipe = self._options.recipe
+        recipe = self.study.recipe
         fusion = "evidential reasoning" if recipe.fusion == "er" else "a weighted mean"
         return (
             f"Their calibrated outputs were fused by {fusion}, with the weights and the support vector "
@@ -125,26 +111,26 @@ class Methods:
 
     @property
     def combination(self) -> str:
-        if not self._options.clinical:
+        if not self.options.clinical:
             return ""
         return (
-            f"Ridge logistic regression combined {', '.join(self._options.clinical)} with out-of-fold image "
+            f"Ridge logistic regression combined {', '.join(self.options.clinical)} with out-of-fold image "
             "scores; a missing clinical value was set to the training average."
         )
 
     @property
     def validation(self) -> str:
-        if self._study.tested_model:
+        if self.study.tested_model:
             return "The saved model was applied to this cohort unchanged, with its own calibration."
-        designs = {gene: self._design(result.validation.folds) for gene, result in self._study.items()}
+        designs = {gene: self._design(result.validation.folds) for gene, result in self.study.items()}
         design = "; ".join(f"{text} for {gene}" for gene, text in designs.items())
         if len(set(designs.values())) == 1:
             design = next(iter(designs.values()))
-        tested = any(result.test for result in self._study.values())
+        tested = any(result.test for result in self.study.values())
         return (
-            f"Performance was estimated by {design} (seed {self._options.seed}), with each patient in one "
-            "fold and every step above learned inside the training fold. Probabilities came from a logistic "
-            "calibration fitted without the fold that it was applied to."
+            f"Performance was estimated by {design} (seed {self.options.seed or 0}), with each patient in "
+            "one fold and every step above learned inside the training fold. Probabilities came from a "
+            "logistic calibration fitted without the fold that it was applied to."
             + (
                 " A test set, chosen beforehand, was scored once by the model fitted to the rest."
                 if tested
@@ -154,7 +140,7 @@ class Methods:
 
     @property
     def uncertainty(self) -> str:
-        if self._study.tested_model:
+        if self.study.tested_model:
             return "The 95% intervals are Wilson's, from DeLong's variance for the AUC."
         return (
             "The AUC is the mean within folds. The 95% intervals are Wilson's, from per-case variances "
@@ -163,34 +149,19 @@ class Methods:
         )
 
     @property
-    def comparisons(self) -> str:
-        if not any(result.rivals for result in self._study.values()):
-            return ""
-        return "Other models were fitted on the same folds and compared by paired per-case differences."
-
-    @property
-    def permutations(self) -> str:
-        if not self._options.permutations:
-            return ""
-        return (
-            f"The whole pipeline was repeated on up to {self._options.permutations} shuffles of the labels, "
-            "stopping once five reached the real AUC."
-        )
-
-    @property
     def software(self) -> str:
         return (
-            f"Software: {', '.join(f'{name} {version}' for name, version in self._study.libraries.items())}."
+            f"Software: {', '.join(f'{name} {version}' for name, version in self.study.libraries.items())}."
         )
 
     def _operating_point(self) -> str:
-        sensitivity, specificity = next(iter(self._study.values())).validation.thresholds
+        sensitivity, specificity = next(iter(self.study.values())).validation.thresholds
         if sensitivity != specificity:
             return (
                 f"The cut-off was moved, within the training cases, toward a sensitivity of {sensitivity:g} "
                 f"and a specificity of {specificity:g}."
             )
-        averaged = self._options.recipe.average_solutions
+        averaged = self.study.recipe.average_solutions
         used = "their mean" if averaged else "the one with the highest AUC"
         return (
             f"Of the Pareto solutions that met thresholds of {sensitivity:g} on both objectives, {used} was "
@@ -198,7 +169,7 @@ class Methods:
         )
 
     def _design(self, folds: Folds) -> str:
-        group = self._options.group
+        group = self.options.group
         if group and folds.rounds == 1:
             return f"leaving out one {group} at a time ({len(folds)} folds, weighted by size)"
         together = f", keeping each {group} together" if group else ""

@@ -1,0 +1,85 @@
+"""A section of the study report. Each module in sections/ defines one, and is found by being there."""
+
+import inspect
+import pkgutil
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, ClassVar
+
+from mcmo.report import sections
+from mcmo.report.parts import Part, Picture
+from mcmo.study import Evaluation, Study
+
+
+@dataclass(frozen=True)
+class Result:
+    """One outcome's results, with the names that its parts go by."""
+
+    outcome: str
+    evaluation: Evaluation
+    stem: str
+
+    def key(self, part: str) -> str:
+        return f"{self.stem}-{part}"
+
+    def panel(self, part: str, title: str, caption: str, draw: Callable[[Any], None]) -> Picture:
+        """A picture of one pair of axes, which ``draw`` is given."""
+
+        def draw_axes(figure: Any) -> None:
+            axes = figure.add_axes((0.18, 0.14, 0.78, 0.78))
+            axes.set_title(shortened(self.outcome, 36))
+            draw(axes)
+
+        return Picture(self.key(part), title, caption, draw_axes)
+
+
+class Section:
+    title: ClassVar[str]
+    place: ClassVar[int]
+    """Sections come in this order, and so do their sentences in the verdict and the methods."""
+
+    def __init__(self, study: Study) -> None:
+        self.study, self.options, self.cohort = study, study.options, study.cohort
+        self.results = []
+        for place, (outcome, evaluation) in enumerate(study.items(), 1):
+            # An outcome's name is the user's text, which may not be a file's name.
+            stem = outcome if re.fullmatch(r"\w{1,60}", outcome) else f"label-{place}"
+            self.results.append(Result(outcome, evaluation, stem))
+
+    def parts(self) -> Iterable[Part]:
+        return ()
+
+    def verdict(self, result: Result) -> Iterable[str]:
+        return ()
+
+    def methods(self) -> str:
+        return ""
+
+
+def sections_of(study: Study) -> list[Section]:
+    modules = [
+        import_module(f"{sections.__name__}.{found.name}")
+        for found in pkgutil.iter_modules(sections.__path__)
+    ]
+    kinds = [kind for kind in Section.__subclasses__() if inspect.getmodule(kind) in modules]
+    return [kind(study) for kind in sorted(kinds, key=lambda kind: kind.place)]
+
+
+def verdicts(study: Study) -> dict[str, list[str]]:
+    """What the study found for each outcome, in plain words. The headline comes first."""
+    sentences: dict[str, list[str]] = {outcome: [] for outcome in study}
+    for section in sections_of(study):
+        for result in section.results:
+            sentences[result.outcome] += section.verdict(result)
+    return sentences
+
+
+def parts_of(study: Study) -> Iterator[Part]:
+    for section in sections_of(study):
+        yield from section.parts()
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most // 2 - 1]}…{text[-(most // 2) :]}"
