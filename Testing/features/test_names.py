@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from mcmo import FeatureSettings, extract_features
-from mcmo.features import all_families, describe_feature, find_mean, find_volume
+from mcmo.features import Feature, all_families, describe_feature, find_mean, find_volume
 from support.phantom import phantom
 
 
@@ -38,6 +38,25 @@ def test_a_name_in_any_spelling_is_described(name, family, kind, unit, title):
 )
 def test_other_names_are_no_features(name):
     assert describe_feature(name) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "unit", "value", "shown"),
+    [
+        ("volume", "mm³", 7824.06, "7.82 mL"),
+        ("volume", "mm³", 1_392_400, "1,392 mL"),
+        ("area", "mm²", 1234, "12.3 cm²"),
+        ("diameter", "mm", 61.7, "62 mm"),
+        ("width", "mm", 2.34, "2.3 mm"),
+        ("mean", "HU", -0.2, "0 HU"),
+        ("fluid_share", "", 0.141, "14%"),
+        ("fluid_share", "", 0.002, "under 1%"),
+        ("roundness", "", 0.81234, "0.812"),
+        ("contact", "mm²", float("nan"), "not measured"),
+    ],
+)
+def test_a_value_is_shown_in_a_radiologists_units(name, unit, value, shown):
+    assert Feature(name, "", "size", unit).show(value) == shown
 
 
 def test_a_feature_knows_its_phase():

@@ -1,5 +1,6 @@
 """What a family of features is made of. Nothing here loads an image library."""
 
+import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
@@ -11,6 +12,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 Kind = Literal["size", "shape", "intensity", "texture"]
+
+_SHOWN_UNITS = {"mm³": ("mL", 0.001), "mm²": ("cm²", 0.01)}
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,18 @@ class Feature:
     @property
     def is_geometry(self) -> bool:
         return self.kind in ("size", "shape")
+
+    def show(self, value: float) -> str:
+        """A value as a radiologist would write it: ``62 mm``, ``7.82 mL`` or ``14%``."""
+        if not math.isfinite(value):
+            return "not measured"
+        if self.name.endswith("_share"):
+            return f"{value:.0%}" if value == 0 or value >= 0.01 else "under 1%"
+        unit, scale = _SHOWN_UNITS.get(self.unit, (self.unit, 1))
+        value *= scale
+        if unit == "HU" or abs(value) >= (10 if unit == "mm" else 100):
+            return f"{round(value):,} {unit}".rstrip()
+        return f"{value:.{2 if unit == 'mm' else 3}g} {unit}".rstrip()
 
 
 class Features(Mapping[str, float]):
