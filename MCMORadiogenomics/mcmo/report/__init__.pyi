@@ -1,8 +1,8 @@
 from .case_pages import CasePage as CasePage
-from .case_pages import predict_listed as predict_listed
-from .case_pages import predict_scan as predict_scan
+from .case_report import CASE_REPORT as CASE_REPORT
 from .case_report import write_case_pages as write_case_pages
 from .case_report import write_case_report as write_case_report
+from .contact_sheet import CONTACT_SHEET as CONTACT_SHEET
 from .contact_sheet import PREVIEW as PREVIEW
 from .contact_sheet import write_contact_sheet as write_contact_sheet
 from .export import export_study as export_study
@@ -17,6 +17,7 @@ from .wording import RESEARCH_ONLY as RESEARCH_ONLY
 from .wording import call_phrase as call_phrase
 from .wording import contour_sentence as contour_sentence
 from .wording import metric_rows as metric_rows
+from .wording import percent as percent
 from .wording import predictive_value_sentence as predictive_value_sentence
 from .wording import probability_phrase as probability_phrase
 from .wording import validation_sentence as validation_sentence
