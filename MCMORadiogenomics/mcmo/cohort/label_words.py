@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from mcmo.base import InputError, listed
-from mcmo.tables import column_key, fold, is_missing
+from mcmo.tables import MISSING, fold, is_missing, loose_name
 
 _MUTANT = frozenset(
     {
@@ -20,6 +20,7 @@ _WILD_TYPE = frozenset(
         *("not detected", "absent", "falsch", "faux", "falso"),
     }
 )
+_UNKNOWN = MISSING | {"ns", "np"}
 _ZERO_OR_ONE = re.compile(r"[01](?:[.,]0+)?(?:e[+-]?0+)?")
 _RESIDUE = r"(?:[A-Z]|Ala|Arg|Asn|Asp|Cys|Gln|Glu|Gly|His|Ile|Leu|Lys|Met|Phe|Pro|Ser|Thr|Trp|Tyr|Val|Ter|\*)"
 _CHANGE = re.compile(
@@ -36,7 +37,7 @@ def label_column(gene: str, names: Sequence[str]) -> str | None:
     if gene in names and f"{gene}: MUT" not in names:
         return gene
     for suffix in _SUFFIXES:
-        found = [name for name in names if column_key(name) == column_key(gene) + suffix]
+        found = [name for name in names if loose_name(name) == loose_name(gene + suffix)]
         if len(found) > 1:
             raise InputError(f"The columns {listed(found)} both name {gene}. Keep one of them.")
         if found:
@@ -53,7 +54,7 @@ def read_label(text: str) -> float | None:
         return 0.0
     if _ZERO_OR_ONE.fullmatch(fold(text)):
         return float(word[0])
-    if is_missing(text):
+    if is_missing(text, _UNKNOWN):
         return math.nan
     changes = re.findall(r"[^\s,;]+", _REMARK.sub("", text))
     if changes and all(map(_CHANGE.fullmatch, changes)):

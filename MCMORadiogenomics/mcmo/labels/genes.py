@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from mcmo.base import InputError, listed, option
 from mcmo.cohort import DEFAULT_GENES, LABEL, label_column
-from mcmo.tables import column_key
+from mcmo.tables import loose_name
 
 
 def unique_names(names: str | Iterable[str] | None) -> tuple[str, ...]:
@@ -14,7 +14,7 @@ def unique_names(names: str | Iterable[str] | None) -> tuple[str, ...]:
         return ()
     spelled: dict[str, str] = {}
     for name in [names] if isinstance(names, str) else names:
-        spelled.setdefault(column_key(name), name.strip())
+        spelled.setdefault(loose_name(name), name.strip())
     return tuple(filter(None, spelled.values()))
 
 

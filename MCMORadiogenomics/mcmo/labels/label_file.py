@@ -1,12 +1,13 @@
 """The one form to which every kind of label file is brought, and the labels that it gives."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
 from mcmo.base import Floats, InputError, listed
 from mcmo.cohort import join_key, label_column, read_label, sample_type
+from mcmo.tables import Notation
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class LabelFile:
     """Text, with "" for an empty cell, indexed by the row numbers that a refusal names."""
     id_columns: Sequence[str]
     """The columns that may say whose row it is, the likeliest first."""
+    notation: Notation = field(default_factory=Notation)
     from_variants: bool = False
     only_fills: bool = False
     """Whether its labels apply only where no other file gives one."""

@@ -1,14 +1,14 @@
 """Lists of variants, one to a row: a MAF, or cBioPortal's data_mutations.txt and table of mutations."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 import pandas as pd
 
 from mcmo.base import InputError, Progress, listed
 from mcmo.cohort import id_columns, is_normal_sample, join_key, read_id
-from mcmo.tables import MAX_ROWS, Sheet, clean, column_key, squash, too_large
+from mcmo.tables import MAX_ROWS, Table, loose_name, too_large
 
 _GENE = ("hugosymbol", "gene", "genesymbol")
 _CLASS = ("variantclassification", "mutationtype")
@@ -26,7 +26,7 @@ _NOT_COUNTED = frozenset(
         *("spliceregion", "targetedregion", "denovostartinframe", "denovostartoutofframe", "fusion"),
     }
 )
-_SEQUENCED_TITLE = "#sequenced_samples:"
+_SEQUENCED_TITLE = re.compile(r"^#sequenced_samples:(.*)", re.MULTILINE)
 _MOST_NAMES = 2 * MAX_ROWS
 
 
@@ -39,33 +39,33 @@ class Variants:
     """Every gene that the file names."""
 
 
-def lists_variants(sheet: Sheet) -> bool:
+def lists_variants(sheet: Table) -> bool:
     return all(id_columns(sheet.header, names) for names in (_GENE, _CLASS, _SAMPLE))
 
 
-def read_variants(sheet: Sheet, genes: Sequence[str], progress: Progress | None = None) -> Variants:
+def read_variants(sheet: Table, genes: Sequence[str], progress: Progress | None = None) -> Variants:
     """Reads a part at a time, so memory grows with the samples and not with the variants."""
     columns = [id_columns(sheet.header, names)[0] for names in (_GENE, _CLASS, _SAMPLE)]
-    wanted = {column_key(gene): gene for gene in genes}
+    wanted = {loose_name(gene): gene for gene in genes}
     symbols: dict[str, str | None] = {}
     ids: dict[str, str] = {}
     mutants: dict[str, set[str]] = {}
-    for chunk in _chunks(sheet, columns, progress):
+    for chunk in sheet.chunks(columns, required=columns, progress=progress):
         variants = chunk.set_axis(["gene", "class", "sample"], axis=1)
         for symbol in set(variants["gene"].unique()).difference(symbols):
-            symbols[symbol] = wanted.get(column_key(symbol))
+            symbols[symbol] = wanted.get(loose_name(symbol))
         for row, sample in variants["sample"].drop_duplicates().items():
-            ids[sample] = read_id(clean(sample), f"{sheet.name}, row {row}")
+            ids[sample] = read_id(sample, f"{sheet.name}, row {row}")
         if max(len(symbols), len(ids)) > _MOST_NAMES:
             raise too_large(sheet.name, f"{_MOST_NAMES:,} samples or genes")
         ours = variants[variants["gene"].map(symbols.get).notna()]
         for row, symbol, kind, sample in ours.drop_duplicates().itertuples():
             samples = mutants.setdefault(str(symbols[symbol]), set())
-            if _counts(f"{sheet.name}, row {row}", clean(kind), ids[sample]):
+            if _counts(f"{sheet.name}, row {row}", kind, ids[sample]):
                 samples.add(ids[sample])
 
-    titles = [" ".join(cells) for _, cells in sheet.titles]
-    samples = {*ids.values(), *names_after(_SEQUENCED_TITLE, titles)}
+    titles = "\n".join(" ".join(cells) for _, cells in sheet.titles)
+    samples = {*ids.values(), *" ".join(_SEQUENCED_TITLE.findall(titles)).split()}
     tumours = pd.Index([name for name in samples if name and not is_normal_sample(name)], dtype=object)
     mutant = pd.DataFrame({gene: tumours.isin(mutants[gene]) for gene in sorted(mutants)}, index=tumours)
     return Variants(sheet.name, mutant.groupby(join_key).any(), frozenset(symbols))
@@ -82,21 +82,10 @@ def pool_single_patients(lists: list[Variants]) -> list[Variants]:
     return [pooled, *(variants for variants in lists if variants not in single)]
 
 
-def names_after(prefix: str, lines: Sequence[str]) -> list[str]:
-    return " ".join(line.removeprefix(prefix) for line in lines if line.startswith(prefix)).split()
-
-
-def _chunks(sheet: Sheet, columns: list[str], progress: Progress | None) -> Iterator[pd.DataFrame]:
-    at = sheet.positions(columns)
-    rows = sheet.rows(progress, needed=max(at) + 1, leading=max(at) + 1)
-    while part := {number: [cells[i] for i in at] for number, cells in islice(rows, 50_000)}:
-        yield pd.DataFrame(part.values(), index=list(part), columns=columns, dtype=object)
-
-
 def _counts(where: str, classification: str, sample: str) -> bool:
     if not sample:
         raise InputError(f"{where} names no sample. Fill it in, or delete the row.")
-    kind = squash(classification).removesuffix("mutation")
+    kind = loose_name(classification).removesuffix("mutation")
     if kind not in _COUNTED and kind not in _NOT_COUNTED:
         raise InputError(
             f"{where}: {listed([repr(classification)])} is not a variant class of the MAF format. "

@@ -8,13 +8,13 @@ from typing import TypeAlias
 import pandas as pd
 
 from mcmo.base import InputError, Progress, listed, option
-from mcmo.cohort import CASE_ID, DEFAULT_GENES, LABEL
+from mcmo.cohort import CASE_ID, DEFAULT_GENES, LABEL, open_case_table
 from mcmo.labels.genes import default_genes, no_labels, require_genes, unique_names
 from mcmo.labels.label_file import LabelFile, agreed_labels
 from mcmo.labels.maf import Variants, lists_variants, pool_single_patients, read_variants
 from mcmo.labels.sequenced import Sequenced, sequenced_labels
 from mcmo.labels.sheets import read_label_sheet
-from mcmo.tables import Source, open_sheet
+from mcmo.tables import Source
 
 Sources: TypeAlias = Source | Iterable[Source]
 
@@ -68,14 +68,14 @@ def read_label_files(
     for source in [paths] if isinstance(paths, str | os.PathLike | pd.DataFrame) else paths:
         if not isinstance(source, pd.DataFrame) and (Path(source) / "data_mutations.txt").is_file():
             source, sequenced = Path(source) / "data_mutations.txt", _study_samples(Path(source), sequenced)
-        with open_sheet(source, [*genes, *columns]) as sheet:
-            notes += sheet.notes
-            if lists_variants(sheet):
-                lists.append(read_variants(sheet, genes, progress))
-            else:
-                file, sheet_notes = read_label_sheet(sheet, genes, columns, progress)
-                files.append(file)
-                notes += sheet_notes
+        sheet = open_case_table(source, [*genes, *columns], progress)
+        notes += sheet.notes
+        if lists_variants(sheet):
+            lists.append(read_variants(sheet, genes, progress))
+        else:
+            file, sheet_notes = read_label_sheet(sheet, genes, columns, progress)
+            files.append(file)
+            notes += sheet_notes
     lists = pool_single_patients(lists)
     for variants in lists:
         table = variants.mutant.astype(int).astype(str).assign(id=variants.mutant.index)

@@ -1,21 +1,21 @@
 """Who was sequenced: the samples that are wild type although a list of variants lacks them."""
 
-import csv
 import os
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from itertools import islice
 from typing import TypeAlias
 
 import pandas as pd
 
 from mcmo.base import InputError
-from mcmo.cohort import id_columns, is_normal_sample, join_key, read_id
+from mcmo.cohort import id_columns, is_normal_sample, join_key, open_case_table, read_id
 from mcmo.labels.label_file import LabelFile
-from mcmo.labels.maf import Variants, names_after
-from mcmo.tables import WHOLE, Source, as_text, clean, open_grids, read_sheet
+from mcmo.labels.maf import Variants
+from mcmo.tables import Source, as_text, clean
 
 Sequenced: TypeAlias = Source | Iterable[str] | None
+
+_CASE_LIST = "case_list_ids:"
 
 
 def sequenced_labels(sequenced: Source | Iterable[str], lists: Sequence[Variants]) -> LabelFile:
@@ -36,13 +36,11 @@ def sequenced_labels(sequenced: Source | Iterable[str], lists: Sequence[Variants
 
 def _read_samples(source: Source) -> list[str]:
     """The samples in cBioPortal's cases_sequenced.txt, in a plain list, or in a table's id column."""
-    lines = []
-    with open_grids(source) as grids, suppress(csv.Error):
-        lines = [" ".join(cells) for _, cells in islice(grids[0].rows(None, WHOLE), 20)] if grids else []
-    case_list = names_after("case_list_ids:", lines)
-    if case_list:
-        return case_list
-    table = read_sheet(source)
+    sheet = open_case_table(source)
+    for _, cells in islice(sheet.grid.rows(), 20):
+        if cells[0].startswith(_CASE_LIST):
+            return " ".join(cells).removeprefix(_CASE_LIST).split()
+    table = sheet.read()
     named = id_columns(list(table))
     if named:
         return list(table[named[0]])

@@ -1,5 +1,6 @@
 """Label sheets: a row for each case, or a row for each gene, as portals also write them."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import pandas as pd
@@ -7,7 +8,8 @@ import pandas as pd
 from mcmo.base import InputError, Progress
 from mcmo.cohort import (
     CASE_ID,
-    carried_columns,
+    ID_NAMES,
+    RESERVED,
     id_candidates,
     id_columns,
     is_normal_sample,
@@ -16,22 +18,26 @@ from mcmo.cohort import (
     read_id,
 )
 from mcmo.labels.label_file import LabelFile
-from mcmo.tables import UNNAMED, Sheet, clean, column_key, squash
+from mcmo.tables import UNNAMED, Table, loose_name
 
 _SAMPLE_MATRIX_ID = "studyidsampleid"
 
 
 def read_label_sheet(
-    sheet: Sheet, genes: Sequence[str], columns: Sequence[str], progress: Progress | None
+    sheet: Table, genes: Sequence[str], columns: Sequence[str], progress: Progress | None
 ) -> tuple[LabelFile, list[str]]:
     table = _turned_round(sheet, genes, progress)
     if table is None:
-        table = sheet.frame(carried_columns(sheet.header, [*genes, *columns]), progress)
+        needed = set(map(loose_name, (*RESERVED, *ID_NAMES, *genes, *columns)))
+        counts = Counter(sheet.header)  # a name that recurs is refused only if it matters
+        table = sheet.read(
+            [name for name in counts if counts[name] == 1 or loose_name(name) in needed], progress=progress
+        )
     ids = id_candidates(table)
     if not ids:
         raise InputError(f"{sheet.name} has no column of ids. Name that column {CASE_ID} or patient_id.")
     notes = []
-    if squash(ids[0]) == _SAMPLE_MATRIX_ID:
+    if loose_name(ids[0]) == _SAMPLE_MATRIX_ID:
         table[ids[0]] = table[ids[0]].str.replace("^[^:]*:", "", regex=True)
         notes.append(
             f"{sheet.name} is cBioPortal's sample matrix, which writes 0 for an unprofiled sample "
@@ -41,23 +47,25 @@ def read_label_sheet(
     _refuse_labels_without_id(sheet.name, table, ids, genes)
     for name in ids:
         table[name] = [read_id(text, f"{sheet.name}, row {row}") for row, text in table[name].items()]
-    return LabelFile(sheet.name, table, ids), notes
+    return LabelFile(sheet.name, table, ids, sheet.notation), notes
 
 
-def _turned_round(sheet: Sheet, genes: Sequence[str], progress: Progress | None) -> pd.DataFrame | None:
+def _turned_round(sheet: Table, genes: Sequence[str], progress: Progress | None) -> pd.DataFrame | None:
     """The genes of a table whose header holds the samples, with a row for each sample."""
     genes_in_header = any(label_column(gene, sheet.header) for gene in genes)
     if genes_in_header or not id_columns(sheet.header[:1], ("sampleid", "gene")):
         return None
-    wanted = set(map(column_key, genes))
-    rows = [cells for _, cells in sheet.table_rows(progress) if column_key(cells[0]) in wanted]
-    if not rows:
+    wanted = set(map(loose_name, genes))
+    rows = pd.concat(
+        chunk[chunk.iloc[:, 0].map(loose_name).isin(wanted)]
+        for chunk in sheet.chunks(sheet.header, progress=progress)
+    )
+    if rows.empty:
         return None
-    if len({column_key(cells[0]) for cells in rows}) < len(rows):
+    if rows.iloc[:, 0].map(loose_name).duplicated().any():
         raise InputError(f"{sheet.name} has several rows for one gene. Give a row per case, or a MAF.")
-    table = pd.DataFrame({clean(cells[0]): map(clean, cells[1:]) for cells in rows}, dtype=object)
-    table[CASE_ID] = table.index = pd.Index(sheet.header[1:], dtype=object)
-    return table[~table.index.str.startswith(UNNAMED)]
+    table = rows.set_index(sheet.header[0]).T.rename_axis(columns=None)
+    return table.assign(**{CASE_ID: table.index})[~table.index.str.startswith(UNNAMED)]
 
 
 def _refuse_labels_without_id(name: str, table: pd.DataFrame, ids: list[str], genes: Sequence[str]) -> None:
