@@ -1,21 +1,31 @@
-"""Write the archives that Slicer's Extensions Manager installs from a file. Needs only Python."""
+"""Write the archive that Slicer's Extensions Manager installs from a file, for the system that this runs on.
+
+It carries pyradiomics, so it needs Python 3.12 with its headers, a C compiler, and pip's index.
+"""
 
 import argparse
 import json
+import os
 import re
 import runpy
-import stat
-import time
-import zipfile
-from collections.abc import Iterable
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 NAME = "MCMORadiogenomics"
 ROOT = Path(__file__).parents[1]
 MODULE_FOLDER = ROOT / NAME
-SLICER = "Slicer-5.12"
-# On macOS, Slicer looks in a folder named after its own revision. These are 5.12.0 to 5.12.3.
-MACOS_REVISIONS = ("34621", "34624", "34625", "34627")
+SLICER, SLICERS_PYTHON = "Slicer-5.12", "3.12"
+SYSTEM = {"darwin": "macos", "win32": "windows"}.get(sys.platform, sys.platform)
+# pyradiomics, and what it imports beyond Slicer's own packages.
+CARRIED = ("pyradiomics-bhklab==3.1.4", "PyWavelets==1.9.0", "pykwalify==1.8.0", "ruamel.yaml==0.19.1")
+# On macOS, Slicer looks in a folder named after its own revision, which counts commits. 5.12.0 is 34621,
+# and no earlier series took more than 82 commits to reach its last patch.
+MACOS_REVISIONS = range(34621, 34721)
 
 
 def shipped_files() -> list[Path]:
@@ -29,52 +39,98 @@ def shipped_files() -> list[Path]:
 def description(version: str) -> str:
     """The .s4ext file, from the same metadata as a CMake build."""
     entry = json.loads((ROOT / "Resources" / f"{NAME}.json").read_text())
-    cmake = (ROOT / "CMakeLists.txt").read_text().replace("${repository}", entry["scm_url"])
     fields = {"scm": "git", "scmurl": entry["scm_url"], "scmrevision": version, "category": entry["category"]}
-    fields |= {key.lower(): value for key, value in re.findall(r'set\(EXTENSION_(\w+) "(.*)"\)', cmake)}
+    for key, value in re.findall(r'set\(EXTENSION_(\w+) "(.*)"\)', (ROOT / "CMakeLists.txt").read_text()):
+        fields[key.lower()] = value
     return "".join(f"{key} {value}\n" for key, value in fields.items())
 
 
-def write_archives(folder: Path, macos_revisions: Iterable[str] = MACOS_REVISIONS) -> list[Path]:
+def carry_packages(packages: Path) -> None:
+    """Build the carried packages for this Python, in the subfolder where the extension looks for them."""
+    target = packages / runpy.run_path(str(MODULE_FOLDER / f"{NAME}Lib" / "carried.py"))["BUILD"]
+    shutil.rmtree(target, ignore_errors=True)
+    options = ["--quiet", "--no-deps", "--no-compile", "--disable-pip-version-check", f"--target={target}"]
+    subprocess.run([sys.executable, "-m", "pip", "install", *options, *CARRIED], check=True)
+    for unused in [target / "bin", *target.glob("*/tests")]:
+        shutil.rmtree(unused, ignore_errors=True)
+
+
+def write_archive(
+    folder: Path, packages: Path, system: str = SYSTEM, revisions: Sequence[int] = MACOS_REVISIONS
+) -> Path:
     version = runpy.run_path(str(MODULE_FOLDER / "mcmo" / "base" / "version.py"))["VERSION"]
-    payload = {
-        f"lib/{SLICER}/qt-scripted-modules/{file.as_posix()}": (MODULE_FOLDER / file).read_bytes()
-        for file in shipped_files()
-    }
-    payload[f"share/{SLICER}/{NAME}.s4ext"] = description(version).encode()
-    payload[f"share/{SLICER}/{NAME}-LICENSE.txt"] = (ROOT / "LICENSE").read_bytes()
-    places = {
-        "linux-windows": [""],
-        "macos": [f"Slicer.app/Contents/Extensions-{revision}/{NAME}/" for revision in macos_revisions],
-    }
+    top = f"{NAME}-{version}-{SLICER}-{system}"
     folder.mkdir(parents=True, exist_ok=True)
-    archives = []
-    for system, prefixes in places.items():
-        top = f"{NAME}-{version}-{SLICER}-{system}"
-        archives.append(folder / f"{top}.zip")
-        with zipfile.ZipFile(archives[-1], "w") as archive:
-            for prefix in prefixes:
-                for name, content in payload.items():
-                    entry = zipfile.ZipInfo(f"{top}/{prefix}{name}", time.localtime()[:6])
-                    entry.external_attr = (stat.S_IFREG | 0o644) << 16  # or other users could not read it
-                    archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    return archives
+    with tempfile.TemporaryDirectory() as scratch:
+        payload = Path(scratch, top)
+        _lay_out(payload, packages, version)
+        if system != "macos":
+            return Path(shutil.make_archive(str(folder.absolute() / top), "zip", scratch, top))
+        places = [f"{top}/Slicer.app/Contents/Extensions-{revision}/{NAME}" for revision in revisions]
+        _write_in_each_place(folder / f"{top}.tar.gz", payload, places)
+        return folder / f"{top}.tar.gz"
 
 
-def main() -> None:
+def _lay_out(payload: Path, packages: Path, version: str) -> None:
+    modules, share = payload / "lib" / SLICER / "qt-scripted-modules", payload / "share" / SLICER
+    for file in shipped_files():
+        (modules / file).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(MODULE_FOLDER / file, modules / file)
+    shutil.copytree(packages, modules / "Resources" / "Packages")
+    share.mkdir(parents=True)
+    (share / f"{NAME}.s4ext").write_text(description(version), newline="\n")
+    shutil.copyfile(ROOT / "LICENSE", share / f"{NAME}-LICENSE.txt")
+
+
+def _write_in_each_place(path: Path, payload: Path, places: Sequence[str]) -> None:
+    """Stored once, and then as hard links. Slicer cannot clear away a symbolic link to a folder."""
+    files = sorted(file for file in payload.rglob("*") if file.is_file())
+    with tarfile.open(path, "w:gz") as archive:
+        for file in files:
+            inside = file.relative_to(payload).as_posix()
+            archive.add(file, f"{places[0]}/{inside}")
+            for place in places[1:]:
+                link = tarfile.TarInfo(f"{place}/{inside}")
+                link.type, link.linkname = tarfile.LNKTYPE, f"{places[0]}/{inside}"
+                archive.addfile(link)
+
+
+def _run_again_in_slicers_python() -> int:
+    launchers = [[f"python{SLICERS_PYTHON}"], ["py", f"-{SLICERS_PYTHON}"]]
+    environment = os.environ | {"PYENV_VERSION": SLICERS_PYTHON}  # pyenv hides the versions not chosen
+    for launcher in launchers:
+        if shutil.which(launcher[0]):
+            return subprocess.run([*launcher, *sys.argv], env=environment, check=False).returncode
+    sys.exit(
+        f"pyradiomics must be built for Slicer's Python. Install Python {SLICERS_PYTHON}, and try again."
+    )
+
+
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("-o", "--output", type=Path, default=ROOT / "dist", metavar="FOLDER")
     parser.add_argument(
         "--macos-revision",
         action="append",
-        default=list(MACOS_REVISIONS),
+        type=int,
+        default=[],
         metavar="NUMBER",
         help="also serve this revision of Slicer 5.12 on macOS (slicer.app.revision shows it)",
     )
+    parser.add_argument("--packages-only", action="store_true", help="write no archive, as CMake needs")
     arguments = parser.parse_args()
-    for archive in write_archives(arguments.output, dict.fromkeys(arguments.macos_revision)):
-        print(archive)
+    if not sys.version.startswith(f"{SLICERS_PYTHON}."):
+        return _run_again_in_slicers_python()
+    if arguments.packages_only:
+        carry_packages(arguments.output)
+        return 0
+    with tempfile.TemporaryDirectory() as scratch:
+        packages = Path(scratch, "Packages")
+        carry_packages(packages)
+        revisions = sorted({*MACOS_REVISIONS, *arguments.macos_revision})
+        print(write_archive(arguments.output, packages, revisions=revisions))
+    return 0
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -16,9 +16,10 @@ import slicer.packaging
 
 from mcmo.base import InputError
 
+from .carried import useCarriedPackages
+
 TITLE = "MCMO Radiogenomics"
 RADIOMICS_EXTENSION = "SlicerRadiomics"
-RADIOMICS_PACKAGE = "pyradiomics-bhklab>=3.1.4"
 FETCH_PACKAGE = "idc-index>=0.13"
 REQUIREMENTS = Path(__file__).parents[1] / "Resources" / "requirements.txt"
 
@@ -40,6 +41,8 @@ BUNDLED = (
     "typing_extensions",
 )
 
+_CHECK_NETWORK = "Check the network connection and try again."
+_USE_ARCHIVE = "install this extension from its archive, which carries pyradiomics."
 _RESTART = (
     f"pyradiomics comes with the {RADIOMICS_EXTENSION} extension, which is installed but not loaded yet. "
     "Save your work and restart Slicer. If this message returns, enable it in the Extensions Manager."
@@ -72,26 +75,19 @@ def ensure(need: Need) -> None:
     wantsRadiomics = not _hasRadiomics() and not manager.isExtensionInstalled(RADIOMICS_EXTENSION)
     if packages or wantsRadiomics:
         _ask(packages, wantsRadiomics)
-        _pipInstall(
-            packages, "The packages could not be installed. Check the network connection and try again."
-        )
-    if wantsRadiomics and not _installExtension():
-        _pipInstall(
-            [RADIOMICS_PACKAGE],
-            f"pyradiomics could not be installed: the catalogue offers no {RADIOMICS_EXTENSION} for this "
-            "Slicer, and building it failed. Check the network connection, install a C compiler "
-            "(on macOS, run xcode-select --install in Terminal), and try again.",
-        )
+        _pipInstall(packages)
+    if wantsRadiomics:
+        _installExtension()
     if not _hasRadiomics():
         raise InputError(_RESTART)
 
 
 def _hasRadiomics() -> bool:
-    return importlib.util.find_spec("radiomics") is not None
+    return useCarriedPackages() or importlib.util.find_spec("radiomics") is not None
 
 
 def _missingPackages(need: Need) -> list[str]:
-    wanted = ["PyWavelets"]  # pyradiomics imports it, and the extension may lack it
+    wanted = [] if useCarriedPackages() else ["PyWavelets"]  # SlicerRadiomics may lack it
     if need >= Need.STUDY:
         wanted += map(str, slicer.packaging.load_requirements(REQUIREMENTS))
     if need >= Need.FETCH:
@@ -100,7 +96,9 @@ def _missingPackages(need: Need) -> list[str]:
 
 
 def _ask(packages: list[str], wantsRadiomics: bool) -> None:
-    names = ["pyradiomics"] * wantsRadiomics + [package.partition(">")[0] for package in packages]
+    names = [package.partition(">")[0] for package in packages]
+    if wantsRadiomics:
+        names.insert(0, "pyradiomics")
     question = f"This step needs software that Slicer does not include: {', '.join(names)}.\n\n"
     if wantsRadiomics:
         question += (
@@ -111,24 +109,28 @@ def _ask(packages: list[str], wantsRadiomics: bool) -> None:
         raise InputError(f"Nothing was installed. This step needs {', '.join(names)}.")
 
 
-def _installExtension() -> bool:
+def _installExtension() -> None:
     manager = slicer.app.extensionsManagerModel()
-    manager.updateExtensionsMetadataFromServer(True, True)  # force, wait
+    failed = f"{RADIOMICS_EXTENSION} could not be downloaded. {_CHECK_NETWORK} Or {_USE_ARCHIVE}"
+    if not manager.updateExtensionsMetadataFromServer(True, True):  # force, wait
+        raise InputError(failed)
     if not manager.extensionMetadata(RADIOMICS_EXTENSION):
-        return False
+        raise InputError(f"Slicer offers no {RADIOMICS_EXTENSION} for this system. Instead, {_USE_ARCHIVE}")
     interactive, manager.interactive = manager.interactive, False  # the user has just agreed
     try:
-        return bool(manager.installExtensionFromServer(RADIOMICS_EXTENSION, False))  # no restart
+        manager.installExtensionFromServer(RADIOMICS_EXTENSION, False)  # no restart; true even if it fails
     finally:
         manager.interactive = interactive
+    if not manager.isExtensionInstalled(RADIOMICS_EXTENSION):
+        raise InputError(failed)
 
 
-def _pipInstall(packages: list[str], failure: str) -> None:
+def _pipInstall(packages: list[str]) -> None:
     try:
         with _bundledVersions() as constraints:
             slicer.packaging.pip_ensure(packages, constraints, prompt_install=False, requester=TITLE)
     except CalledProcessError as error:
-        raise InputError(failure) from error
+        raise InputError(f"The packages could not be installed. {_CHECK_NETWORK}") from error
     importlib.invalidate_caches()
 
 

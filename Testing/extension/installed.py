@@ -1,23 +1,29 @@
 """Run the unpacked archive in a new process that cannot see the checkout. test_packaging.py starts this."""
 
+import json
 import sys
 import tempfile
+from importlib.machinery import PathFinder
 from pathlib import Path
 
 CHECKOUT = Path(__file__).parents[2] / "MCMORadiogenomics"
-WITH_PYRADIOMICS = ("radiomics", "pywt", "pykwalify", "ruamel")
+CARRIED = ("radiomics", "pywt", "pykwalify", "ruamel")
 NOT_IN_SLICER = (
-    "sklearn",
-    "joblib",
-    "pandas",
-    "matplotlib",
-    "yaml",
-    "jinja2",
-    "openpyxl",
-    "tqdm",
-    "threadpoolctl",
-    "zlib_ng",
+    *("bs4", "docopt", "jinja2", "joblib", "matplotlib", "nibabel", "openpyxl", "pandas", "python_calamine"),
+    *("skimage", "sklearn", "statsmodels", "threadpoolctl", "tqdm", "yaml", "zlib_ng"),
 )
+
+
+class SlicersPackages(PathFinder):
+    """What Slicer lacks can be imported from the extension's folder alone."""
+
+    module_folder = ""
+
+    @classmethod
+    def find_spec(cls, name, path=None, target=None):
+        if name in (*CARRIED, *NOT_IN_SLICER):
+            path = [entry for entry in sys.path if entry.startswith(cls.module_folder)]
+        return super().find_spec(name, path, target)
 
 
 def first_use(host, model):
@@ -30,34 +36,28 @@ def first_use(host, model):
     screen.browse("Model", model)
     assert screen.section("Validation").tables()
     screen.click("Show ROC curve")
-    host.user.agrees = False
     screen.click("Predict")
-    assert "Nothing was installed. This step needs pyradiomics" in screen.text
-
-    for name in WITH_PYRADIOMICS:
-        del sys.modules[name]
-    host.pip.absent.remove("PyWavelets")
-    screen.click("Predict")
-    assert "VHL: probability" in screen.text, screen.text
-    print(logic.predict(*nodes, None, model)["VHL"].score)
+    assert "base rate" in screen.text, screen.text
+    assert not host.user.questions
+    return logic.predict(*nodes, None, model)["VHL"].score
 
 
 def main(step, module_folder, *arguments):
-    sys.path[:] = [
-        str(Path(__file__).parents[1]),
-        *(entry for entry in sys.path[1:] if Path(entry) != CHECKOUT),
-    ]
+    others = [entry for entry in sys.path[1:] if Path(entry) != CHECKOUT]
+    sys.path[:] = [str(Path(__file__).parents[1]), *others]
     if step == "first-use":
-        sys.modules.update(dict.fromkeys((*WITH_PYRADIOMICS, *NOT_IN_SLICER)))  # None makes an import fail
+        SlicersPackages.module_folder = module_folder
+        sys.meta_path[sys.meta_path.index(PathFinder)] = SlicersPackages
     from host.application import Host
 
     with tempfile.TemporaryDirectory() as folder:
         host = Host(folder, module_folder)
         assert "SimpleITK" not in sys.modules, "Loading the module would slow Slicer's start"
-        first_use(host, *arguments) if step == "first-use" else host.module.runTest()
+        score = first_use(host, *arguments) if step == "first-use" else host.module.runTest()
     assert not host.faults, host.faults
     ours = [module for name, module in sys.modules.items() if name.lower().startswith("mcmo")]
     assert all(Path(module.__file__).is_relative_to(module_folder) for module in ours)
+    print(json.dumps({"score": score, "radiomics": sys.modules["radiomics"].__file__}))
 
 
 if __name__ == "__main__":

@@ -13,9 +13,14 @@ import mcmo
 STUDY_PACKAGES = {"pandas", "scikit-learn", "matplotlib"}
 
 
+def restart(host):
+    if host.extensions.installedExtensions:
+        host.pip.absent.remove("pyradiomics-bhklab")
+
+
 @pytest.fixture
 def dependencies(host, monkeypatch):
-    """As in a new Slicer. pyradiomics can be imported once pip has installed it."""
+    """As in a new Slicer. pyradiomics can be imported once `restart` has been called."""
     from MCMORadiogenomicsLib import dependencies
 
     find_spec = importlib.util.find_spec
@@ -28,6 +33,7 @@ def dependencies(host, monkeypatch):
         )
 
     host.pip.absent = {"pyradiomics-bhklab", "PyWavelets", "idc-index", *STUDY_PACKAGES}
+    host.extensions.catalogue = {"SlicerRadiomics"}
     monkeypatch.setattr(importlib.util, "find_spec", find_installed)
     monkeypatch.setattr(dependencies, "_met", set())
     return dependencies
@@ -38,13 +44,17 @@ def test_predicting_installs_pyradiomics_alone(dependencies, screen, host, logic
     screen.settle()
     assert not host.user.questions
     screen.click("Show features")
+    restart(host)
     screen.click("Show features")
     assert len(host.user.questions) == 1
-    assert host.pip.installed == ["PyWavelets", "pyradiomics-bhklab"]
+    assert host.pip.installed == ["PyWavelets"]
     assert "The 43 geometry" in screen.text
 
 
 def test_one_question_covers_a_whole_study_and_no_bundled_package_can_change(dependencies, host):
+    with pytest.raises(mcmo.InputError, match="restart Slicer"):
+        dependencies.ensure(dependencies.Need.STUDY)
+    restart(host)
     dependencies.ensure(dependencies.Need.STUDY)
     (question,) = host.user.questions
     assert all(name in question for name in ("pyradiomics", *STUDY_PACKAGES))
@@ -61,8 +71,7 @@ def test_declining_installs_nothing_and_starts_nothing(dependencies, screen, hos
     assert not host.extensions.installedExtensions
 
 
-def test_the_radiomics_extension_is_preferred_and_then_asks_for_a_restart(dependencies, host):
-    host.extensions.catalogue = {"SlicerRadiomics"}
+def test_the_radiomics_extension_is_installed_once_and_then_asks_for_a_restart(dependencies, host):
     for _ in range(2):
         with pytest.raises(mcmo.InputError, match="restart Slicer"):
             dependencies.ensure(dependencies.Need.STUDY)
@@ -72,10 +81,25 @@ def test_the_radiomics_extension_is_preferred_and_then_asks_for_a_restart(depend
     assert host.pip.absent == {"pyradiomics-bhklab", "idc-index"}
 
 
-def test_where_pyradiomics_cannot_be_had_the_message_says_what_to_do(dependencies, host):
-    host.pip.unbuildable = {"pyradiomics-bhklab"}
-    with pytest.raises(mcmo.InputError, match="install a C compiler"):
+@pytest.mark.parametrize(
+    ("mishap", "value", "message"),
+    [
+        ("catalogue", set(), "offers no SlicerRadiomics for this system.*from its archive"),
+        ("reachable", False, "could not be downloaded. Check the network"),
+        ("downloads", False, "could not be downloaded. Check the network"),
+    ],
+)
+def test_where_pyradiomics_cannot_be_had_the_message_says_why(dependencies, host, mishap, value, message):
+    setattr(host.extensions, mishap, value)
+    with pytest.raises(mcmo.InputError, match=message):
         dependencies.ensure(dependencies.Need.PREDICT)
+    assert "pyradiomics-bhklab" not in host.pip.installed, "pip cannot build it inside Slicer"
+
+
+def test_a_failure_of_pip_is_a_sentence(dependencies, host):
+    host.pip.unbuildable = {"pandas"}
+    with pytest.raises(mcmo.InputError, match="packages could not be installed"):
+        dependencies.ensure(dependencies.Need.STUDY)
 
 
 def test_a_scene_that_names_a_cohort_opens_without_a_question(dependencies, screen, host, trained):
@@ -93,7 +117,7 @@ def test_the_extension_asks_for_what_the_pip_package_declares(dependencies, host
         Requirement(line) for line in (*project["dependencies"], *project["optional-dependencies"]["fetch"])
     ]
     asked = host.pip.load_requirements(dependencies.REQUIREMENTS)
-    asked += map(Requirement, (dependencies.RADIOMICS_PACKAGE, dependencies.FETCH_PACKAGE))
+    asked += map(Requirement, ("pyradiomics-bhklab>=3.1.4", dependencies.FETCH_PACKAGE))
     assert set(asked) == {
         requirement for requirement in declared if requirement.name not in dependencies.BUNDLED
     }

@@ -41,7 +41,7 @@ class Packaging:
 
 
 class ExtensionsManager:
-    __slots__ = ("_fetched", "catalogue", "installedExtensions", "interactive")
+    __slots__ = ("_fetched", "catalogue", "downloads", "installedExtensions", "interactive", "reachable")
 
     def __init__(self):
         self.reset()
@@ -49,15 +49,15 @@ class ExtensionsManager:
     def reset(self):
         self.catalogue = set()
         self.installedExtensions = ()
-        self.interactive = True
+        self.interactive = self.reachable = self.downloads = True
         self._fetched = False
 
     def isExtensionInstalled(self, name):
         return name in self.installedExtensions
 
     def updateExtensionsMetadataFromServer(self, force, waitForCompletion, /):
-        self._fetched = waitForCompletion
-        return True
+        self._fetched = waitForCompletion and self.reachable
+        return self.reachable
 
     def extensionMetadata(self, name):
         return {"extensionname": name} if self._fetched and name in self.catalogue else {}
@@ -65,5 +65,6 @@ class ExtensionsManager:
     def installExtensionFromServer(self, name, restart, /):
         assert not self.interactive, "The user would be asked a second time"
         assert not restart, "Slicer would restart without asking, and lose unsaved work"
-        self.installedExtensions += (name,)
-        return True
+        if self.downloads:
+            self.installedExtensions += (name,)
+        return True  # as the real one does, even when the download has failed

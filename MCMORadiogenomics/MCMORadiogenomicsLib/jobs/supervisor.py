@@ -16,11 +16,15 @@ from pathlib import Path
 
 from mcmo.base import remove_drafts
 
+from ..carried import useCarriedPackages
+
 GRACE_SECONDS = 3
 CRASHED = 70
 
 
 def main(arguments: list[str]) -> int:
+    if useCarriedPackages():  # the whole path, as PYTHONPATH alone would put them first
+        os.environ["PYTHONPATH"] = os.pathsep.join(sys.path)
     with tempfile.TemporaryDirectory(prefix="mcmo-", ignore_cleanup_errors=True) as scratch:
         child = subprocess.Popen(
             [sys.executable, "-m", "mcmo", *arguments],
