@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from mcmo.validation import associations
-from mcmo.validation.folds import can_leave_out_singly, repeated_folds
+from mcmo.validation.folds import can_leave_out_singly
 from mcmo.validation.permutation import permutation_test, shuffle_labels
 
 
@@ -32,12 +32,6 @@ def test_stability_is_one_for_agreement_and_near_zero_for_chance():
     assert associations.selection_stability(np.tile([True, False, False], (5, 1))) == 1
     at_random = np.random.default_rng(0).random((200, 50)) < 0.3
     assert associations.selection_stability(at_random) == pytest.approx(0, abs=0.01)
-
-
-def test_a_sites_score_comes_from_the_other_folds_alone():
-    labels, levels = np.arange(20) < 10, np.arange(20)
-    folds = repeated_folds(labels, np.arange(20), None, rounds=1, n_folds=5, seed=0)
-    assert np.all(associations.level_scores(folds, levels) == 0.5)
 
 
 def test_sites_are_left_out_singly_but_tiny_groups_and_those_of_one_class_are_not():

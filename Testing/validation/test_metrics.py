@@ -7,7 +7,7 @@ from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 
 from mcmo.validation.calibration import cross_calibrated, fit_calibration
-from mcmo.validation.comparison import compare
+from mcmo.validation.comparison import Predictions, compare
 from mcmo.validation.curves import calibration_bins, confusion, decision_curve, roc_curve
 from mcmo.validation.folds import Folds, group_folds, repeated_folds, single_fold
 from mcmo.validation.intervals import wilson_interval
@@ -104,8 +104,13 @@ def test_the_other_measures_agree_with_scikit_learn():
     assert {name: found[name].mean for name in expected} == pytest.approx(expected)
     detected = (scores > 0.5).mean(axis=0)[LABELS]
     assert found["sensitivity"].variance == pytest.approx(2 * detected.var(ddof=1) / 22)
-    (tn, fp), (fn, tp) = metrics.confusion_matrix(truth, calls) / 4
-    assert tuple(vars(confusion(LABELS, scores)).values()) == (tp, fn, fp, tn)
+    (_, fp), (_, tp) = metrics.confusion_matrix(truth, calls) / 4
+    assert tuple(vars(confusion(LABELS, scores)).values()) == (
+        round(tp),
+        22 - round(tp),
+        round(fp),
+        41 - round(fp),
+    )
 
 
 def test_the_similarity_scores_match_the_worked_example():
@@ -130,13 +135,16 @@ def test_a_site_counts_by_its_numbers_in_the_two_classes():
 
 def test_two_models_are_compared_by_their_per_case_differences():
     ours, theirs = noisy_scores(4, 0.45), noisy_scores(5, 0.0)
-    comparison = compare(FOLDS, ours, {"rival": theirs})["rival"]
+    comparison = compare(FOLDS, Predictions(ours, ours), {"rival": Predictions(theirs, theirs)})["rival"]
     difference = estimate_auc(FOLDS, ours).mean - estimate_auc(FOLDS, theirs).mean
     margin = stats.t.ppf(0.975, 21) * np.sqrt(doubled_variance(placements(ours) - placements(theirs)))
     assert tuple(vars(comparison.advantage["auc"]).values()) == pytest.approx(
         (difference, difference - margin, difference + margin)
     )
     assert comparison.outcome == "better"
+    assert comparison.p_value == pytest.approx(
+        2 * stats.t.sf(difference / margin * stats.t.ppf(0.975, 21), 21)
+    )
     rounds = [
         np.reshape([metrics.roc_auc_score(LABELS[c], s[r, c]) for r, c in FOLDS], (4, 5)).mean(axis=1)
         for s in (ours, theirs)

@@ -5,12 +5,12 @@ from typing import Any, Self, TypeVar
 
 from mcmo.base import Stored
 from mcmo.study.analyses import Finding, analyse
-from mcmo.study.analyses.confounders import ColumnCheck, Confounders
+from mcmo.study.analyses.confounders import Confounders
 from mcmo.study.analyses.permutation import Permutation
 from mcmo.study.analyses.rivals import Rival, Rivals
 from mcmo.study.analyses.subgroups import Subgroup, Subgroups
 from mcmo.study.held_out import HeldOut
-from mcmo.validation import Interval, PermutationTest, Validation
+from mcmo.validation import ColumnCheck, Interval, PermutationTest, Validation
 
 T = TypeVar("T")
 

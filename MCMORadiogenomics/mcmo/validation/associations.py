@@ -6,7 +6,6 @@ import numpy as np
 import scipy  # it loads scipy.stats, which is slow, at first use
 
 from mcmo.base import Bools, Floats, Ints, finite_or_nan
-from mcmo.validation.folds import Folds
 
 FALSE_DISCOVERY_RATE = 0.05
 
@@ -48,17 +47,9 @@ def adjusted(p_values: Floats) -> Floats:
     return q_values
 
 
-def level_scores(folds: Folds, levels: Ints) -> Floats:
-    """Score each held-out case by its level's share of mutants among the training cases."""
-    scores = np.empty(folds.assignment.shape)
-    for round_, held_out in folds:
-        training = folds.others(held_out)
-        counts = np.bincount(levels[training], minlength=levels.max() + 1)
-        mutants = np.bincount(levels[training], folds.labels[training], minlength=levels.max() + 1)
-        # One imagined case at the overall rate stands in for a level that training lacks.
-        shares = (mutants + folds.labels[training].mean()) / (counts + 1)
-        scores[round_, held_out] = shares[levels[held_out]]
-    return scores
+def rank_test_p_value(scores: Floats, labels: Bools) -> float:
+    """Mann and Whitney's test of an AUC against one half."""
+    return float(scipy.stats.mannwhitneyu(scores[labels], scores[~labels]).pvalue)
 
 
 def selection_stability(selected: Bools) -> float:

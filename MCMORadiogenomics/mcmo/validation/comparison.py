@@ -3,15 +3,22 @@
 import math
 import warnings
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import scipy  # it loads scipy.stats, which is slow, at first use
 
 from mcmo.base import Floats, Stored
-from mcmo.validation.calibration import cross_calibrated
 from mcmo.validation.folds import Folds
-from mcmo.validation.intervals import Estimate, Interval
+from mcmo.validation.intervals import Interval
 from mcmo.validation.metrics import estimate_metrics, mean_fold_auc
+
+
+class Predictions(NamedTuple):
+    """Both are rounds by cases."""
+
+    scores: Floats
+    probabilities: Floats
 
 
 @dataclass(frozen=True)
@@ -22,6 +29,8 @@ class Comparison(Stored):
     """The reference's figures less the rival's, paired patient by patient."""
     unpaired_p: float
     """The paper's t-test on the rounds' AUCs. Rounds share their cases, so it is optimistic."""
+    p_value: float = math.nan
+    """Of the paired difference in AUC."""
 
     @property
     def outcome(self) -> str:
@@ -30,21 +39,18 @@ class Comparison(Stored):
         return "better" if auc.low > 0 else "worse" if auc.high < 0 else "unclear"
 
 
-def compare(folds: Folds, reference: Floats, rivals: dict[str, Floats]) -> dict[str, Comparison]:
-    ours = _estimates(folds, reference)
+def compare(folds: Folds, reference: Predictions, rivals: dict[str, Predictions]) -> dict[str, Comparison]:
+    ours = estimate_metrics(folds, *reference)
     comparisons = {}
-    for name, scores in rivals.items():
-        theirs = _estimates(folds, scores)
+    for name, rival in rivals.items():
+        theirs = estimate_metrics(folds, *rival)
         comparisons[name] = Comparison(
-            {metric: estimate.interval() for metric, estimate in theirs.items()},
-            {metric: ours[metric].minus(theirs[metric]) for metric in ours},
-            _unpaired_p(_round_aucs(folds, reference), _round_aucs(folds, scores)),
+            metrics={metric: estimate.interval() for metric, estimate in theirs.items()},
+            advantage={metric: ours[metric].minus(theirs[metric])[0] for metric in ours},
+            unpaired_p=_unpaired_p(_round_aucs(folds, reference.scores), _round_aucs(folds, rival.scores)),
+            p_value=ours["auc"].minus(theirs["auc"])[1],
         )
     return comparisons
-
-
-def _estimates(folds: Folds, scores: Floats) -> dict[str, Estimate]:
-    return estimate_metrics(folds, scores, cross_calibrated(folds, scores))
 
 
 def _round_aucs(folds: Folds, scores: Floats) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from mcmo.base import Bools, Floats
 from mcmo.validation.folds import Folds
-from mcmo.validation.intervals import Interval, wilson_interval
+from mcmo.validation.intervals import Interval, proportion_interval, wilson_interval
 from mcmo.validation.metrics import CUT, estimate_within_folds, rankable_folds, variance_factor
 
 
@@ -29,12 +29,12 @@ class DecisionCurve:
 
 @dataclass(frozen=True)
 class Confusion:
-    """Cases in each cell, as a mean over the rounds."""
+    """Cases in each cell: the mean over the rounds, to the nearest whole case."""
 
-    true_positive: float
-    false_negative: float
-    false_positive: float
-    true_negative: float
+    true_positive: int
+    false_negative: int
+    false_positive: int
+    true_negative: int
 
 
 def roc_curve(folds: Folds, scores: Floats, points: int = 101) -> Roc:
@@ -68,7 +68,7 @@ def calibration_bins(labels: Bools, probabilities: Floats) -> list[tuple[float, 
     order = np.argsort(per_case, kind="stable")
     bins = np.array_split(order, int(np.clip(math.isqrt(len(labels)) // 2, 2, 10)))
     return [
-        (float(per_case[cases].mean()), wilson_interval(float(labels[cases].mean()), 0.0, len(cases)))
+        (float(per_case[cases].mean()), proportion_interval(float(labels[cases].mean()), len(cases)))
         for cases in bins
     ]
 
@@ -81,10 +81,10 @@ def decision_curve(labels: Bools, probabilities: Floats) -> DecisionCurve:
     return DecisionCurve(risks, (gains * acted).mean(axis=1), gains.mean(axis=1))
 
 
-def confusion(labels: Bools, scores: Floats, counted: Bools | bool = True) -> Confusion:
-    positive = scores > CUT
-    cells = (positive & labels, ~positive & labels, positive & ~labels, ~positive & ~labels)
-    return Confusion(*(float((cell & counted).sum() / len(scores)) for cell in cells))
+def confusion(labels: Bools, scores: Floats) -> Confusion:
+    found = round((scores[:, labels] > CUT).sum() / len(scores))
+    mistaken = round((scores[:, ~labels] > CUT).sum() / len(scores))
+    return Confusion(found, int(labels.sum()) - found, mistaken, int((~labels).sum()) - mistaken)
 
 
 def _detected_at(rates: Floats, mutant_scores: Floats, wild_scores: Floats) -> Floats:

@@ -18,7 +18,7 @@ class Folds(Stored):
     """Rounds by cases: the fold in which each case is held out."""
     labels: Bools
     patients: Ints
-    """Cases with one number belong to one patient, and count as one in every interval."""
+    """Cases with one number are or may be one patient, and count as one in every interval."""
     uneven: bool = False
     """The folds follow groups and not the labels, so each weighs by its numbers in the two classes."""
     refitted: bool = True
@@ -37,6 +37,12 @@ class Folds(Stored):
     def rounds(self) -> int:
         return len(self.assignment)
 
+    @property
+    def independent(self) -> bool:
+        """Whether one finished model scored them all, as one group, and no patient has two rows."""
+        alone = len(np.unique(self.patients)) == len(self.patients)
+        return not self.refitted and alone and len(self) == 1
+
     def others(self, held_out: Ints) -> Ints:
         return np.setdiff1d(np.arange(len(self.labels)), held_out)
 
@@ -51,8 +57,12 @@ class Folds(Stored):
         )
 
     def within(self, strata: Ints) -> "Folds":
-        """The same folds, cut so that a case is only ever ranked against its own stratum."""
-        return replace(self, assignment=self.assignment * (strata.max() + 1) + strata, uneven=True)
+        """Groups in which a case is only ever ranked against its own stratum.
+
+        Even folds are pooled, as their models learned from like cases, and strata cut by fold are too thin.
+        """
+        folds = self.assignment if self.uneven else np.zeros_like(self.assignment)
+        return replace(self, assignment=folds * (strata.max() + 1) + strata, uneven=True)
 
 
 def repeated_folds(

@@ -31,7 +31,7 @@ def estimate_metrics(folds: Folds, scores: Floats, probabilities: Floats) -> dic
     positive = scores > CUT
     correct = positive == mutant
     similar = similarity(scores, folds.labels)
-    everyone = np.ones_like(scores)
+    everyone = np.ones_like(positive)
     return {
         "auc": estimate_auc(folds, scores),
         "accuracy": estimate_share(folds, correct, everyone),
@@ -57,7 +57,8 @@ def estimate_share(folds: Folds, values: Floats | Bools, weights: Floats | Bools
     scale = math.sqrt(variance_factor(folds) * count / (count - 1)) / masses.sum()
     both_classes = weights[:, folds.labels].any() and weights[:, ~folds.labels].any()
     size = min(count, _smaller_class(folds, np.ones_like(folds.labels))) if both_classes else count
-    return Estimate(mean, scale * (totals - mean * masses), size)
+    trials = count if values.dtype == weights.dtype == bool else None
+    return Estimate(mean, scale * (totals - mean * masses), size, folds.independent, trials)
 
 
 def estimate_auc(folds: Folds, scores: Floats) -> Estimate:
@@ -95,7 +96,7 @@ def estimate_within_folds(folds: Folds, sums: Floats, mean: float) -> Estimate:
         effective = leverage[cases].sum() ** 2 / (leverage[cases] ** 2).sum() if folds.uneven else len(cases)
         scale = variance_factor(folds) * count / (count - 1) / (effective * len(cases))
         deviations[cases] = math.sqrt(scale) * (placements - placements.mean())
-    return Estimate(mean, np.bincount(folds.patients, deviations).astype(float), size)
+    return Estimate(mean, np.bincount(folds.patients, deviations).astype(float), size, folds.independent)
 
 
 def rankable_folds(folds: Folds, scores: Floats) -> Iterator[tuple[float, Ints, Ints, Floats]]:

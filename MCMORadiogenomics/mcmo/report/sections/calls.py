@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from mcmo.report.parts import BLUE, GREY, ORANGE, Cell, Part, Table
+from mcmo.report.parts import BLUE, GREY, ORANGE, Part, Table
 from mcmo.report.section import Section
 from mcmo.validation import Validation, calibration_bins, confusion, decision_curve
 
@@ -33,13 +33,8 @@ class Calls(Section):
             )
 
 
-def _confusion(validation: Validation) -> Iterator[Cell]:
-    labels, scores = validation.folds.labels, validation.scores
-    flagged = vars(confusion(labels, scores, validation.unlike))
-    for name, cases in vars(confusion(labels, scores)).items():
-        yield Cell(
-            f"{round(cases, 1):g} [{round(flagged[name], 1):g}]", {"": cases, " unlike": flagged[name]}
-        )
+def _confusion(validation: Validation) -> list[int]:
+    return list(vars(confusion(validation.folds.labels, validation.scores)).values())
 
 
 def _calibration(validation: Validation, axes: Any) -> None:

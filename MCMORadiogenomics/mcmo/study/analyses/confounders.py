@@ -3,28 +3,17 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-from mcmo.base import Stored, numbered
+from mcmo.base import Stored
 from mcmo.dataset import Dataset
 from mcmo.study.held_out import HeldOut
-from mcmo.validation import CHANCE, Interval, estimate_auc, intervals_json, level_scores, repeated_folds
+from mcmo.validation import (
+    ColumnCheck,
+    check_column,
+    intervals_json,
+    repeated_folds,
+)
 
 SITE_COLUMNS = ("site", "centre", "center", "institution", "hospital", "scanner")
-
-
-@dataclass(frozen=True)
-class ColumnCheck(Stored):
-    alone: Interval
-    """The cross-validated AUC of the column alone."""
-    within: Interval
-    """The model's AUC when cases are only ranked against others with the same value."""
-
-    @property
-    def predicts_label(self) -> bool:
-        return bool(self.alone.low > CHANCE)
-
-    @property
-    def explains_model(self) -> bool:
-        return self.predicts_label and not self.within.low > CHANCE
 
 
 @dataclass(frozen=True)
@@ -41,15 +30,16 @@ class Confounders(Stored):
         )
         checks = {}
         for column in site_columns(held_out.dataset, held_out.plan.harmonize):
-            levels = numbered(held_out.text(column))
-            checks[column] = ColumnCheck(
-                alone=estimate_auc(folds, level_scores(folds, levels)).interval(),
-                within=estimate_auc(validation.folds.within(levels), validation.scores).interval(),
-            )
+            checks[column] = check_column(held_out.text(column), validation, folds)
         return cls(checks) if checks else None
 
     def to_json(self) -> dict[str, Any]:
-        return {"sites": {name: intervals_json(vars(check)) for name, check in self.checks.items()}}
+        return {
+            "sites": {
+                name: intervals_json({"alone": check.alone, "within": check.within})
+                for name, check in self.checks.items()
+            }
+        }
 
 
 def site_columns(dataset: Dataset, harmonized: str | None) -> list[str]:

@@ -9,7 +9,7 @@ import pandas as pd
 from mcmo.base import Floats, Stored
 from mcmo.study.crossvalidation import OWN, FoldResult
 from mcmo.study.held_out import HeldOut
-from mcmo.validation import Comparison, by_round, compare, intervals_json
+from mcmo.validation import Comparison, Predictions, by_round, compare, cross_calibrated, intervals_json
 
 CLINICAL_RIVALS = ("clinical", "image")
 
@@ -38,10 +38,12 @@ class Rivals(Stored):
         scores = {}
         for name in results[0].rival_scores:
             scores[name] = by_round(validation.folds, (result.rival_scores[name] for result in results))
-        clinical = {name: scores[name] for name in scores if name in CLINICAL_RIVALS}
-        others = {name: scores[name] for name in scores if name not in CLINICAL_RIVALS}
-        comparisons = compare(validation.folds, validation.scores, clinical)
-        comparisons |= compare(validation.folds, scores.get("image", validation.scores), others)
+        own = Predictions(validation.scores, validation.probabilities)
+        theirs = {name: Predictions(s, cross_calibrated(validation.folds, s)) for name, s in scores.items()}
+        clinical = {name: theirs[name] for name in scores if name in CLINICAL_RIVALS}
+        others = {name: theirs[name] for name in scores if name not in CLINICAL_RIVALS}
+        comparisons = compare(validation.folds, own, clinical)
+        comparisons |= compare(validation.folds, theirs.get("image", own), others)
         models = {
             name: Rival(scores[name], _training(results, name), comparisons[name]) for name in comparisons
         }
