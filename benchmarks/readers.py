@@ -17,7 +17,7 @@ from Testing.support.phantom_dicom import circles, ct_slices, save_rtstruct, sav
 from benchmarks.extraction import TUMOUR, ball, ct_for
 from benchmarks.harness import DATA, best_time, heading, show
 from mcmo import extract_features
-from mcmo.imaging.dicom.index import scan_tree
+from mcmo.imaging.dicom.tree import scan_tree
 
 SIZE, SPACING = (512, 512, 200), (0.8, 0.8, 1.5)
 

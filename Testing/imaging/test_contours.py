@@ -8,8 +8,8 @@ from scipy import ndimage
 from mcmo import InputError, extract_features
 from mcmo.features.extract import measure, region_for
 from mcmo.imaging.contours import contour_variants, dice
+from mcmo.imaging.files.write import write_case
 from mcmo.imaging.load import load_region
-from mcmo.imaging.write import write_case
 from support.phantom import CENTRE_MM, as_image, ball, ct_values, phantom, stored_as
 from support.phantom_dicom import IDENTITY, ct_slices, save_seg, save_slices
 

@@ -11,7 +11,7 @@ from pydicom import uid
 from mcmo import InputError, extract_features
 from mcmo.imaging.dicom import stacks
 from mcmo.imaging.dicom.ct import series_files
-from mcmo.imaging.dicom.index import scan_tree
+from mcmo.imaging.dicom.tree import scan_tree
 from mcmo.imaging.load import load_region
 from support.phantom import as_image, ball, ct_values, phantom, stored_as
 from support.phantom_dicom import IDENTITY, as_multiframe, ct_slices, save_seg, save_slices

@@ -64,7 +64,7 @@ def test_a_big_endian_nifti_is_read(tmp_path):
 
 
 def test_a_nifti_file_is_read_a_slab_at_a_time(tmp_path, monkeypatch):
-    monkeypatch.setattr("mcmo.imaging.nifti._SLAB_BYTES", 3 * 64 * 64)
+    monkeypatch.setattr("mcmo.imaging.files.nifti._SLAB_BYTES", 3 * 64 * 64)
     paths = [saved(one, tmp_path / f"{n}.nii.gz") for n, one in enumerate(phantom())]
     assert np.array_equal(tumour_values(*paths), ct_values()[ball()])
 
@@ -190,7 +190,7 @@ def test_nan_is_refused_inside_the_tumour_and_harmless_away_from_it(tmp_path, su
 
 
 def test_nan_that_resampling_would_mix_in_is_refused():
-    with pytest.raises(InputError, match="right beside the tumour"):
+    with pytest.raises(InputError, match="beside the tumour"):
         extract_features(as_image(np.where(ball(), ct_values(), np.nan)), MASK)
 
 

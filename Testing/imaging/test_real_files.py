@@ -11,10 +11,10 @@ import pytest
 
 from mcmo import InputError, extract_features
 from mcmo.imaging.contours import dice
+from mcmo.imaging.dicom.references import References
 from mcmo.imaging.grid import Grid
 from mcmo.imaging.load import load_region, open_ct, open_segmentation
 from mcmo.imaging.placement import onto_lattice, tight
-from mcmo.imaging.references import References
 from mcmo.imaging.segments import choose_segment
 
 # The number of voxels and their sum in Hounsfield units.

@@ -9,9 +9,9 @@ import pytest
 
 from mcmo.base.errors import InputError
 from mcmo.cohort.extraction import extract_cohort
-from mcmo.imaging.dicom.index import scan_tree
+from mcmo.imaging.dicom.tree import scan_tree
 from mcmo.samples import catalogue, public
-from mcmo.samples.catalogue import MASK_SOURCES, Candidate, Series, find_candidates, phase_named_in
+from mcmo.samples.catalogue import MASK_SOURCES, Candidate, PublicSeries, find_candidates, phase_named_in
 from mcmo.samples.public import Plan, download, idc_transfer
 from support.cohorts import read_rows
 from support.phantom import ball, phantom
@@ -35,7 +35,7 @@ class Archive:
 
     def series(self, uid, files):
         self.files[uid] = list(files)
-        return Series(uid, len(self.files[uid]), 1.0, "10.7937/k9/tcia.2016.v6pbvtdr", "CC BY 3.0")
+        return PublicSeries(uid, len(self.files[uid]), 1.0, "10.7937/k9/tcia.2016.v6pbvtdr", "CC BY 3.0")
 
     def candidate(self, patient, folder):
         tree = scan_tree(folder)

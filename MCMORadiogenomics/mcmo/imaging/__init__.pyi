@@ -2,12 +2,14 @@ from .contours import contour_variants as contour_variants
 from .contours import dice as dice
 from .dicom.ct import series_files as series_files
 from .dicom.ct import slice_metadata as slice_metadata
-from .dicom.files import files_under as files_under
-from .dicom.files import is_dicom as is_dicom
-from .dicom.index import scan_tree as scan_tree
+from .dicom.headers import files_under as files_under
+from .dicom.headers import is_dicom as is_dicom
+from .dicom.tree import scan_tree as scan_tree
+from .files.itk import is_itk_file as is_itk_file
+from .files.write import write_case as write_case
+from .files.write import write_segment as write_segment
 from .grid import Grid as Grid
 from .grid import occupied_box as occupied_box
-from .itk_files import is_itk_file as is_itk_file
 from .limits import MAX_REGION_VOXELS as MAX_REGION_VOXELS
 from .load import Source as Source
 from .load import load_region as load_region
@@ -17,8 +19,8 @@ from .names import named_like_organ as named_like_organ
 from .names import named_like_tumour as named_like_tumour
 from .pieces import check_measurable as check_measurable
 from .placement import check_region_size as check_region_size
-from .reading import naming as naming
-from .reading import parsing as parsing
+from .refusals import naming as naming
+from .refusals import parsing as parsing
 from .region import ACQUISITION_FIELDS as ACQUISITION_FIELDS
 from .region import Region as Region
 from .segments import Segment as Segment
@@ -27,5 +29,3 @@ from .volume import MODALITY as MODALITY
 from .volume import Volume as Volume
 from .volume import read_occupied as read_occupied
 from .volume import volume_of_array as volume_of_array
-from .write import write_case as write_case
-from .write import write_segment as write_segment

@@ -8,7 +8,6 @@ from mcmo.base import Bools
 from mcmo.imaging.placement import onto_lattice
 from mcmo.imaging.region import Region
 from mcmo.imaging.segments import Mask
-from mcmo.imaging.volume import shifted
 
 _SHIFTS = {"left": (2, 1), "right": (2, -1), "posterior": (1, 1), "anterior": (1, -1)}
 
@@ -34,13 +33,8 @@ def dice(first: Region, second: Region) -> float:
     theirs = onto_lattice(Mask(coarse.mask[coarse.box], coarse.grid.crop(coarse.box)), grid)
     if theirs is None:
         return 0.0
-    box = grid.box_of(theirs.grid)
-    common = tuple(
-        slice(max(part.start, 0), min(part.stop, size)) for part, size in zip(box, grid.shape, strict=True)
-    )
-    if any(part.start >= part.stop for part in common):
-        return 0.0
-    both = ours[common] & theirs.voxels[shifted(common, [-part.start for part in box])]
+    here, there = grid.overlap(theirs.grid)
+    both = ours[here] & theirs.voxels[there]
     return float(2 * np.count_nonzero(both) / (np.count_nonzero(ours) + np.count_nonzero(theirs.voxels)))
 
 

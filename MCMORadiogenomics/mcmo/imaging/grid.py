@@ -72,6 +72,16 @@ class Grid:
         corners = np.rint(self.indices(window.corners()) + 0.5).astype(int)
         return tuple(map(slice, corners.min(axis=0).tolist(), corners.max(axis=0).tolist()))[::-1]
 
+    def overlap(self, window: "Grid") -> tuple[Box, Box]:
+        """The voxels shared with another extent of this lattice: where they are here, and where there."""
+        here, there = [], []
+        for part, size in zip(self.box_of(window), self.shape, strict=True):
+            start = max(part.start, 0)
+            stop = max(min(part.stop, size), start)
+            here.append(slice(start, stop))
+            there.append(slice(start - part.start, stop - part.start))
+        return tuple(here), tuple(there)
+
     def to_lps(self) -> "Grid":
         """The same voxels, on the axes nearest to left, posterior and superior."""
         order, reverse = self._nearest_axes()
@@ -97,9 +107,10 @@ class Grid:
     def describe(self) -> str:
         size, spacing = (" x ".join(f"{n:.6g}" for n in numbers) for numbers in (self.size, self.spacing))
         origin = ", ".join(f"{n + 0:.1f}" for n in self.origin)
-        axes = "".join(
-            ("RAI", "LPS")[int(max(axis, key=abs) > 0)][np.abs(axis).argmax()] for axis in self.direction.T
-        )
+        axes = ""
+        for vector in self.direction.T:
+            nearest = np.abs(vector).argmax()
+            axes += "LPS"[nearest] if vector[nearest] > 0 else "RAI"[nearest]
         return f"{size} voxels of {spacing} mm, axes {axes}, origin ({origin})"
 
     def check(self, layers: int = 1) -> None:
@@ -120,8 +131,8 @@ class Grid:
         check_square(self.direction)
 
     def _nearest_axes(self) -> tuple[list[int], NDArray[np.bool_]]:
-        closeness = np.abs(self.direction).tolist()
-        order = max(permutations(range(3)), key=lambda axes: sum(map(list.__getitem__, closeness, axes)))
+        left, posterior, superior = np.abs(self.direction).tolist()
+        order = max(permutations(range(3)), key=lambda to: left[to[0]] + posterior[to[1]] + superior[to[2]])
         return list(order), self.direction[range(3), order] < 0
 
 

@@ -37,7 +37,8 @@ def check_values(crop: NDArray[Any], tumour: NDArray[Any], volume: Volume) -> tu
             break
     lps = volume.grid.to_lps()
     whole_body = min((lps.size * lps.spacing)[:2]) > _BODY_MM
-    if cause := _why_not_hounsfield(low, high, tumour, whole_body):
+    cause = _why_not_hounsfield(low, high, tumour, whole_body)
+    if cause:
         raise InputError(f"Its values run from {low:g} to {high:g}, which cannot be HU: {cause}. {_REMEDY}")
     return ("The image has no negative values. Check that it is a CT in HU.",) if low >= 0 else ()
 

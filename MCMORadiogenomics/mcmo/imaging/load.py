@@ -7,14 +7,14 @@ import numpy as np
 import SimpleITK as sitk
 
 from mcmo.base import InputError, StrPath
+from mcmo.imaging.dicom.references import References
+from mcmo.imaging.files.itk import is_itk_file, volume_of_file, volume_of_image
+from mcmo.imaging.files.label_map import read_segments
 from mcmo.imaging.grid import Grid
 from mcmo.imaging.hounsfield import check_modality, check_values
-from mcmo.imaging.itk_files import is_itk_file, volume_of_file, volume_of_image
-from mcmo.imaging.label_map import read_segments
 from mcmo.imaging.pieces import check_measurable, without_specks
 from mcmo.imaging.placement import check_header_kept, place
-from mcmo.imaging.reading import naming
-from mcmo.imaging.references import References
+from mcmo.imaging.refusals import naming
 from mcmo.imaging.region import ACQUISITION_FIELDS, ACQUISITION_PREFIX, Region, window_around
 from mcmo.imaging.segments import Mask, Segment, choose_segment
 from mcmo.imaging.volume import MODALITY, Volume, read_box

@@ -29,7 +29,8 @@ def check_header_kept(mask: Grid, ct: Grid) -> None:
 
 def tight(mask: Mask | None) -> Mask | None:
     """The mask within its bounding box, or None if it is empty."""
-    if mask is None or (box := occupied_box(mask.voxels)) is None:
+    box = occupied_box(mask.voxels) if mask else None
+    if mask is None or box is None:
         return None
     return Mask(mask.voxels[box], mask.grid.crop(box), mask.notes)
 
@@ -74,13 +75,9 @@ def place(mask: Mask | None, ct: Grid) -> Mask:
     placed = onto_lattice(drawn, ct)
     if placed is None:
         raise InputError("The segment is too small to cover one voxel of the CT. Check its outline.")
-    box = ct.box_of(placed.grid)
-    if any(part.start < 0 or part.stop > size for part, size in zip(box, ct.shape, strict=True)):
-        inside = tuple(
-            slice(max(-part.start, 0), max(size - part.start, 0))
-            for part, size in zip(box, ct.shape, strict=True)
-        )
-        extent = "partly" if placed.voxels[inside].any() else "wholly"
+    inside = placed.voxels[ct.overlap(placed.grid)[1]]
+    if inside.shape != placed.voxels.shape:
+        extent = "partly" if inside.any() else "wholly"
         raise InputError(
             f"The segment lies {extent} outside the CT: it spans {_span(placed.grid)}, and the CT "
             f"{_span(ct)}. Give the whole scan on which it was drawn."
@@ -89,8 +86,5 @@ def place(mask: Mask | None, ct: Grid) -> Mask:
 
 
 def _span(grid: Grid) -> str:
-    corners = grid.corners()
-    return (
-        ", ".join(f"{axis} {c.min():.0f} to {c.max():.0f}" for axis, c in zip("LPS", corners.T, strict=True))
-        + " mm"
-    )
+    spans = zip("LPS", grid.corners().min(axis=0), grid.corners().max(axis=0), strict=True)
+    return ", ".join(f"{axis} {low:.0f} to {high:.0f}" for axis, low, high in spans) + " mm"

@@ -4,10 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from numbers import Real
 
-from mcmo.base import Bools, InputError
+from mcmo.base import Bools, InputError, listed, option
 from mcmo.imaging.grid import Grid
 from mcmo.imaging.names import named_like_tumour
-from mcmo.imaging.reading import listed
 
 SMOOTH_NOTE = "The mask holds fractions, and was cut at one half."
 
@@ -31,7 +30,8 @@ class Segment:
     def describe(self) -> str:
         if self.name is None:
             return f"label {self.value:g}"
-        return f"'{self.name}' ({f'ID {self.id}' if self.id else f'number {self.value:g}'})"
+        key = f"ID {self.id}" if self.id else f"number {self.value:g}"
+        return f"'{self.name}' ({key})"
 
 
 def choose_segment(
@@ -54,7 +54,7 @@ def choose_segment(
         return tumours[0], (f"Of {len(segments)} segments, '{tumours[0].name}' was taken as the tumour.",)
     raise InputError(
         f"It has {len(segments)} segments, and none was chosen: {_listed(segments)}. "
-        "Say which is the tumour, with --segment or a cohort list's segment column."
+        f"Say which is the tumour, with {option('segment')} or a cohort list's segment column."
     )
 
 
@@ -77,4 +77,4 @@ def _number(text: str) -> float | None:
 
 
 def _listed(segments: Sequence[Segment]) -> str:
-    return listed(segments, Segment.describe)
+    return listed([segment.describe() for segment in segments], most=30)

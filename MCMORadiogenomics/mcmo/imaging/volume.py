@@ -54,7 +54,8 @@ def read_occupied(volume: Volume) -> tuple[NDArray[Any], Grid] | None:
     parts = []
     for first, slab in volume.slabs(slice(0, volume.grid.shape[0])):
         depth, height, width = slab.shape[:3]
-        if box := occupied_box(slab.reshape(depth, height, -1)):
+        box = occupied_box(slab.reshape(depth, height, -1))
+        if box:
             z, y, flat = box
             x = slice(flat.start // volume.layers, -(-flat.stop // volume.layers))
             voxels = slab.reshape(depth, height, width, -1)[z, y, x].copy()

@@ -41,7 +41,7 @@ _FEWEST_SLICES = 10  # fewer make a scout or a bolus tracker
 
 
 @dataclass(frozen=True)
-class Series:
+class PublicSeries:
     uid: str
     files: int
     size_mb: float
@@ -57,8 +57,8 @@ class Candidate:
     date: str
     phase: str
     source: MaskSource
-    mask: Series
-    image: Series
+    mask: PublicSeries
+    image: PublicSeries
     certain: bool
     """Whether the index leaves no other series that it could be on."""
 
@@ -78,18 +78,17 @@ def find_candidates(index: pd.DataFrame, phase: str | None = None) -> dict[str, 
         described = index.SeriesDescription.map(re.compile(source.description, re.IGNORECASE).search).notna()
         for mask in index[described & (index.analysis_result_id == source.analysis_result_id)].itertuples():
             possible = _possible_scans(mask, studies.get(mask.StudyInstanceUID, []))
-            candidates += [
-                Candidate(
-                    mask.PatientID,
-                    scan.StudyDate,
-                    _phase(mask, scan),
-                    source,
-                    _series(mask),
-                    _series(scan),
-                    len(possible) == 1,
+            for scan in possible:
+                candidate = Candidate(
+                    patient_id=mask.PatientID,
+                    date=scan.StudyDate,
+                    phase=_phase(mask, scan),
+                    source=source,
+                    mask=_series(mask),
+                    image=_series(scan),
+                    certain=len(possible) == 1,
                 )
-                for scan in possible
-            ]
+                candidates.append(candidate)
     patients: dict[str, list[Candidate]] = {}
     for candidate in sorted(candidates, key=_preference):
         if phase in (None, candidate.phase):
@@ -130,7 +129,9 @@ def _index(name: str, filters: list[tuple[str, str, str]]) -> pd.DataFrame:
 def _possible_scans(mask: Any, scans: list[Any]) -> list[Any]:
     """RCC-AID names its CT's series number, and an RTSTRUCT shares it. Other outlines could be on any."""
     named = re.search(r"CT series (\d+)", mask.SeriesDescription)
-    number = named[1] if named else mask.SeriesNumber if mask.Modality == "RTSTRUCT" else None
+    if not named and mask.Modality != "RTSTRUCT":
+        return scans
+    number = named[1] if named else mask.SeriesNumber
     return [scan for scan in scans if number in (None, scan.SeriesNumber)]
 
 
@@ -140,8 +141,8 @@ def _phase(mask: Any, scan: Any) -> str:
     return phase_named_in(stated[1] if stated else scan.SeriesDescription)
 
 
-def _series(row: Any) -> Series:
-    return Series(
+def _series(row: Any) -> PublicSeries:
+    return PublicSeries(
         row.SeriesInstanceUID,
         int(row.instanceCount),
         row.series_size_MB,

@@ -13,9 +13,9 @@ from pydicom import dcmread
 from mcmo.base import InputError, Progress, StrPath, check_output, track
 from mcmo.cohort import LIST_NAME, PHASE, Case, Failure, append_case, pseudonym, read_entries
 from mcmo.imaging import named_like_tumour, open_segmentation
-from mcmo.samples.catalogue import Candidate, Series, citations, find_candidates, read_index
+from mcmo.samples.catalogue import Candidate, PublicSeries, citations, find_candidates, read_index
 
-Transfer = Callable[[Series, Path], None]
+Transfer = Callable[[PublicSeries, Path], None]
 """Puts a series' files into an empty folder."""
 
 _MOST_INTERRUPTIONS_IN_A_ROW = 3
@@ -44,7 +44,7 @@ class Plan:
     def citations(self) -> list[str]:
         return citations(self.collection, [series.doi for series in self._series()])
 
-    def _series(self) -> list[Series]:
+    def _series(self) -> list[PublicSeries]:
         candidates = [candidate for own in self.patients.values() for candidate in own]
         return [series for candidate in candidates for series in (candidate.image, candidate.mask)]
 
@@ -85,7 +85,8 @@ def download(
             case = _fetch_patient(plan.patients[patient], Path(folder, patient), transfer or idc_transfer)
         except _InterruptedError as error:
             failures.append(Failure(patient, f"{error} Run this again to resume."))
-            if (in_a_row := in_a_row + 1) == _MOST_INTERRUPTIONS_IN_A_ROW:
+            in_a_row += 1
+            if in_a_row == _MOST_INTERRUPTIONS_IN_A_ROW:
                 raise InputError(
                     f"The download keeps failing: {error} Check the connection and the free space, "
                     "then run this again to resume."
@@ -99,7 +100,7 @@ def download(
     return Download(cohort_list, len(read_entries(cohort_list)), tuple(unusable), tuple(failures))
 
 
-def idc_transfer(series: Series, folder: Path) -> None:
+def idc_transfer(series: PublicSeries, folder: Path) -> None:
     client = _client()
     from idc_index.index import IDCClientInsufficientDiskSpaceError
 
@@ -135,14 +136,15 @@ def _fetch_patient(candidates: Sequence[Candidate], folder: Path, transfer: Tran
     """The best candidate whose outline, which is small, confirms that it is of a tumour on that CT."""
     for candidate in candidates:
         (mask, *_) = sorted(_fetch_series(candidate.mask, folder, transfer).glob("*.dcm"))
-        if segment := _tumour_on(candidate.image, mask):
+        segment = _tumour_on(candidate.image, mask)
+        if segment:
             image = _fetch_series(candidate.image, folder, transfer)
             columns = {PHASE: candidate.phase, "mask_source": candidate.source.name}
             return Case(candidate.patient_id, image, mask, segment, columns)
     return None
 
 
-def _tumour_on(image: Series, mask: Path) -> str | None:
+def _tumour_on(image: PublicSeries, mask: Path) -> str | None:
     """An automatic outline may hold the kidney alone. An RTSTRUCT here is one tumour, named by its site."""
     try:
         segments, _, references = open_segmentation(mask)
@@ -153,7 +155,7 @@ def _tumour_on(image: Series, mask: Path) -> str | None:
     return f"{segments[0].value:g}" if len(segments) == 1 and image.uid in references.series else None
 
 
-def _fetch_series(series: Series, folder: Path, transfer: Transfer) -> Path:
+def _fetch_series(series: PublicSeries, folder: Path, transfer: Transfer) -> Path:
     """A series has its final name only once it is whole. idc-index logs a failed transfer, and returns."""
     whole = folder / _folder_name(series)
     if not whole.exists():
@@ -162,7 +164,8 @@ def _fetch_series(series: Series, folder: Path, transfer: Transfer) -> Path:
             shutil.rmtree(draft, ignore_errors=True)
             draft.mkdir(parents=True)
             transfer(series, draft)
-            if (arrived := len(list(draft.glob("*.dcm")))) != series.files:
+            arrived = len(list(draft.glob("*.dcm")))
+            if arrived != series.files:
                 raise _InterruptedError(f"{arrived} of the {series.files} files of a series arrived.")
             draft.rename(whole)
         except OSError as error:
@@ -172,6 +175,6 @@ def _fetch_series(series: Series, folder: Path, transfer: Transfer) -> Path:
     return whole
 
 
-def _folder_name(series: Series) -> str:
+def _folder_name(series: PublicSeries) -> str:
     """Shorter than the UID, as Windows limits the length of a path."""
     return pseudonym(series.uid, 12)

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from mcmo.base import InputError
-from mcmo.imaging.dicom.files import (
+from mcmo.base import InputError, listed
+from mcmo.imaging.dicom.frames import FRAME_TAGS, frame_value
+from mcmo.imaging.dicom.headers import (
     SEGMENTATION_MODALITIES,
     is_dicom,
     read_dataset,
@@ -17,13 +18,12 @@ from mcmo.imaging.dicom.files import (
     text,
     words,
 )
-from mcmo.imaging.dicom.frames import FRAME_TAGS, frame_value
 from mcmo.imaging.dicom.pixels import stored_values
+from mcmo.imaging.dicom.references import References
 from mcmo.imaging.dicom.segmentation import only_segmentation
 from mcmo.imaging.dicom.stacks import Stack, find_stacks, stacks_under
 from mcmo.imaging.hounsfield import check_modality
-from mcmo.imaging.reading import listed, parsing
-from mcmo.imaging.references import References
+from mcmo.imaging.refusals import parsing
 from mcmo.imaging.region import ACQUISITION_PREFIX
 from mcmo.imaging.volume import Slab, Volume
 
@@ -85,7 +85,7 @@ def _choose(stacks: list[Stack], references: References) -> tuple[Stack, tuple[s
     if len(found) > 1:
         raise InputError(
             f"It holds {len(found)} series or phases, and the segmentation does not single one out: "
-            f"{listed(found, _describe, '; ')}. Give one file of the right one as the image."
+            f"{listed([_describe(stack) for stack in found])}. Give one file of the right one as the image."
         )
     if references.series and not named:
         return found[0], ("The segmentation names another series, and was matched to this one by position.",)
@@ -124,7 +124,8 @@ def slice_metadata(path: Path) -> dict[str, str]:
         return f"{found:g}" if isinstance(found, float) else words(found)
 
     pixel_size = frame_value(header, 0, "PixelMeasuresSequence", "PixelSpacing")
-    if (unit := value("PixelValueTransformationSequence", "RescaleType")) in _SPECTRAL_UNITS:
+    unit = value("PixelValueTransformationSequence", "RescaleType")
+    if unit in _SPECTRAL_UNITS:
         raise InputError(
             f"It is a spectral map in {unit}, not in Hounsfield units. Give the conventional CT."
         )

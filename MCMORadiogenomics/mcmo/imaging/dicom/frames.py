@@ -7,7 +7,7 @@ from typing import Any
 from pydicom import Dataset
 
 from mcmo.base import InputError
-from mcmo.imaging.dicom.files import nested, tags_of, text
+from mcmo.imaging.dicom.headers import nested, tags_of, text
 from mcmo.imaging.limits import MAX_SIDE
 
 FRAME_TAGS = tags_of(

@@ -11,7 +11,7 @@ from pydicom.encaps import encapsulate, get_frame
 from pydicom.pixels import pixel_array
 
 from mcmo.base import InputError
-from mcmo.imaging.reading import muted_stderr
+from mcmo.imaging.refusals import muted_stderr
 
 _DECODED_BY_ITK = {*uid.JPEGTransferSyntaxes, *uid.JPEGLSTransferSyntaxes}
 _DECODED_BY_PYDICOM = {*uid.UncompressedTransferSyntaxes, uid.JPEG2000Lossless, uid.JPEG2000, uid.RLELossless}

@@ -8,11 +8,11 @@ import numpy as np
 from pydicom import Dataset
 
 from mcmo.base import Bools, Floats, InputError
-from mcmo.imaging.dicom.files import text
+from mcmo.imaging.dicom.headers import text
 from mcmo.imaging.dicom.planes import SAME_PLANE, plane_step
 from mcmo.imaging.grid import Grid
 from mcmo.imaging.placement import check_region_size
-from mcmo.imaging.reading import parsing
+from mcmo.imaging.refusals import parsing
 from mcmo.imaging.segments import Mask, Segment
 
 _CLOSED = ("CLOSED_PLANAR", "CLOSEDPLANAR_XOR")

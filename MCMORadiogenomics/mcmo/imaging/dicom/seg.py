@@ -8,13 +8,13 @@ from highdicom.seg import Segmentation
 from pydicom import Dataset, uid
 
 from mcmo.base import InputError
-from mcmo.imaging.dicom.files import text
 from mcmo.imaging.dicom.frames import frame_value, frames_of
+from mcmo.imaging.dicom.headers import text
 from mcmo.imaging.dicom.pixels import unknown_compression
 from mcmo.imaging.dicom.planes import SAME_PLANE, plane_step
 from mcmo.imaging.dicom.stacks import axes_of
 from mcmo.imaging.grid import Grid
-from mcmo.imaging.reading import parsing
+from mcmo.imaging.refusals import parsing
 from mcmo.imaging.segments import SMOOTH_NOTE, Mask, Segment
 
 _KIND = "a DICOM SEG whose frames form a regular volume"

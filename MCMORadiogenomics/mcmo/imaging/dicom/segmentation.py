@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from mcmo.base import InputError
-from mcmo.imaging.dicom.files import is_dicom, read_dataset, references_of
-from mcmo.imaging.dicom.index import scan_tree
+from mcmo.base import InputError, listed
+from mcmo.imaging.dicom.headers import is_dicom, read_dataset, references_of
+from mcmo.imaging.dicom.references import References
 from mcmo.imaging.dicom.rtstruct import rtstruct_segments
-from mcmo.imaging.reading import listed, parsing
-from mcmo.imaging.references import References
+from mcmo.imaging.dicom.tree import scan_tree
+from mcmo.imaging.refusals import parsing
 from mcmo.imaging.segments import Segment
 
 _SWAPPED = "Are the image and the mask swapped?"
@@ -33,9 +33,10 @@ def read_dicom_segmentation(path: Path) -> tuple[list[Segment], References]:
 
 
 def only_segmentation(folder: Path) -> Path:
-    found = [segmentation.path for segmentation in scan_tree(folder).segmentations]
+    found = [outline.path for outline in scan_tree(folder).segmentations]
     if not found:
         raise InputError(f"It is a folder with no DICOM SEG or RTSTRUCT. Give the mask's file. {_SWAPPED}")
     if len(found) > 1:
-        raise InputError(f"It holds {len(found)} segmentations: {listed(found, str)}. Give one of them.")
+        names = listed([str(path.relative_to(folder)) for path in found])
+        raise InputError(f"It holds {len(found)} segmentations: {names}. Give one of them.")
     return found[0]

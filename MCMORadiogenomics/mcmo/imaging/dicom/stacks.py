@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from mcmo.base import Floats, InputError
-from mcmo.imaging.dicom.files import SEGMENTATION_MODALITIES, entries_under, is_dicom, read_dataset, text
 from mcmo.imaging.dicom.frames import FRAME_TAGS, Frame, frames_of
+from mcmo.imaging.dicom.headers import SEGMENTATION_MODALITIES, entries_under, is_dicom, read_dataset, text
 from mcmo.imaging.grid import Grid
-from mcmo.imaging.reading import parsing
+from mcmo.imaging.refusals import parsing
 
 _NEVER_DICOM = (".csv", ".html", ".json", ".partial")  # outputs, which change while a cohort is measured
 _SAME_POSITION_MM = 0.005
@@ -104,8 +104,10 @@ def _by_geometry(frames: Iterable[Frame]) -> list[list[Frame]]:
 
     groups: list[list[Frame]] = []
     for frame in frames:
-        if group := next((group for group in groups if alike(group[0], frame)), None):
-            group.append(frame)
+        for group in groups:
+            if alike(group[0], frame):
+                group.append(frame)
+                break
         else:
             groups.append([frame])
     return groups

@@ -13,7 +13,7 @@ import numpy as np
 
 from mcmo.base import InputError
 from mcmo.imaging.grid import check_square
-from mcmo.imaging.reading import refusing_damage
+from mcmo.imaging.refusals import refusing_damage
 from mcmo.imaging.volume import Slab
 
 _HEADER_BYTES = 348

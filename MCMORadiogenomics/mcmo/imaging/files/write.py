@@ -5,8 +5,8 @@ from pathlib import Path
 import SimpleITK as sitk
 
 from mcmo.base import InputError, StrPath, atomic_path
-from mcmo.imaging.itk_files import itk_name
-from mcmo.imaging.reading import muted_stderr
+from mcmo.imaging.files.itk import itk_name
+from mcmo.imaging.refusals import muted_stderr
 from mcmo.imaging.region import ACQUISITION_PREFIX, Region
 
 _IMAGE_SUFFIXES = (".nrrd", ".nii", ".nii.gz", ".mha")

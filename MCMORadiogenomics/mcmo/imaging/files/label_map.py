@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from mcmo.base import InputError
 from mcmo.imaging.grid import Grid
 from mcmo.imaging.limits import MAX_LABELS
-from mcmo.imaging.reading import parsing
+from mcmo.imaging.refusals import parsing
 from mcmo.imaging.segments import SMOOTH_NOTE, Mask, Segment
 from mcmo.imaging.volume import Volume, read_occupied
 
@@ -22,9 +22,7 @@ _SWAPPED = "It holds a range of intensities, not labels. Are the image and the m
 
 
 def read_segments(volume: Volume) -> list[Segment]:
-    numbers = {
-        int(key[1]) for key in map(re.compile(r"Segment(\d+)_(ID|Name)").fullmatch, volume.metadata) if key
-    }
+    numbers = set(map(int, re.findall(r"^Segment(\d+)_(?:ID|Name)$", "\n".join(volume.metadata), re.M)))
     if volume.layers > 1 and not numbers:
         raise InputError(
             f"It has {volume.layers} values in each voxel, as a colour image does. Give a label map."

@@ -4,23 +4,14 @@ import os
 import tempfile
 import threading
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import IO, TypeVar
+from typing import IO
 
 from mcmo.base import InputError
 
-T = TypeVar("T")
-
 _STDERR = 2
 _STDERR_LOCK = threading.RLock()
-_MOST_LISTED = 30
-
-
-def listed(choices: Sequence[T], describe: Callable[[T], str], separator: str = ", ") -> str:
-    """Choices for a message, cut short if there are many."""
-    more = f" and {len(choices) - _MOST_LISTED} more" if len(choices) > _MOST_LISTED else ""
-    return separator.join(map(describe, choices[:_MOST_LISTED])) + more
 
 
 @contextmanager

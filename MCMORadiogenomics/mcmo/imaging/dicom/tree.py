@@ -6,11 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mcmo.base import InputError, Progress, StrPath, track
-from mcmo.imaging.dicom import files
-from mcmo.imaging.reading import parsing
-from mcmo.imaging.references import References
+from mcmo.imaging.dicom.headers import (
+    REFERENCE_TAGS,
+    SEGMENTATION_MODALITIES,
+    files_under,
+    is_dicom,
+    read_dataset,
+    references_of,
+    tags_of,
+    text,
+)
+from mcmo.imaging.dicom.references import References
+from mcmo.imaging.refusals import parsing
 
-_TAGS = files.REFERENCE_TAGS + files.tags_of("Modality", "SeriesInstanceUID", "SOPInstanceUID", "Rows")
+_TAGS = REFERENCE_TAGS + tags_of("Modality", "SeriesInstanceUID", "SOPInstanceUID", "Rows")
 
 
 @dataclass(frozen=True)
@@ -47,29 +56,28 @@ class DicomTree:
 
 def scan_tree(folder: StrPath, progress: Progress | None = None) -> DicomTree:
     """Read the header of every DICOM file under a folder."""
-    paths = list(files.files_under(Path(folder)))
+    paths = list(files_under(Path(folder)))
     slices: dict[tuple[str, ...], list[tuple[Path, str]]] = defaultdict(list)
     drawn: list[tuple[Path, str, References]] = []
     unreadable = []
     for path in track(paths, "Reading DICOM headers", len(paths), progress):
         try:
             with parsing("DICOM"):
-                if not files.is_dicom(path):
+                if not is_dicom(path):
                     continue
-                header = files.read_dataset(path, _TAGS)
-                if (modality := files.text(header, "Modality")) in files.SEGMENTATION_MODALITIES:
-                    drawn.append((path, modality, files.references_of(header)))
+                header = read_dataset(path, _TAGS)
+                modality = text(header, "Modality")
+                if modality in SEGMENTATION_MODALITIES:
+                    drawn.append((path, modality, references_of(header)))
                 elif "Rows" in header:
-                    uid, space = (
-                        files.text(header, key) for key in ("SeriesInstanceUID", "FrameOfReferenceUID")
-                    )
-                    slices[uid, modality, space].append((path, files.text(header, "SOPInstanceUID")))
+                    uid, space = text(header, "SeriesInstanceUID"), text(header, "FrameOfReferenceUID")
+                    slices[uid, modality, space].append((path, text(header, "SOPInstanceUID")))
         except InputError:
             unreadable.append(path)
-    series = [
-        Series(uid, modality, space, tuple(path for path, _ in found), frozenset(sop for _, sop in found))
-        for (uid, modality, space), found in slices.items()
-    ]
+    series = []
+    for (uid, modality, space), found in slices.items():
+        files, instances = zip(*found, strict=True)
+        series.append(Series(uid, modality, space, files, frozenset(instances)))
     segmentations = [Segmentation(path, kind, _own_series(refs, series)) for path, kind, refs in drawn]
     return DicomTree(tuple(series), tuple(segmentations), tuple(unreadable))
 

@@ -12,7 +12,7 @@ from pydicom.dataelem import RawDataElement
 from pydicom.uid import ExplicitVRLittleEndian, ImplicitVRLittleEndian
 
 from mcmo.base import StrPath
-from mcmo.imaging.references import References
+from mcmo.imaging.dicom.references import References
 
 SEGMENTATION_MODALITIES = ("SEG", "RTSTRUCT")
 _UNDEFINED = 0xFFFFFFFF

@@ -10,9 +10,9 @@ from pathlib import Path
 import SimpleITK as sitk
 
 from mcmo.base import InputError
-from mcmo.imaging import nifti
+from mcmo.imaging.files import nifti
 from mcmo.imaging.grid import Grid
-from mcmo.imaging.reading import muted_stderr, parsing
+from mcmo.imaging.refusals import muted_stderr, parsing
 from mcmo.imaging.volume import Slab, Volume
 
 _READERS = {
