@@ -65,7 +65,7 @@ def test_a_folder_is_saved_as_a_list_that_gives_the_same_table(tmp_path, run_mcm
         ("--cohort cohort.csv", "-o features.csv"),
         ("--cohort absent.csv -o t.csv", "absent.csv"),
         ("--cohort cohort.csv -o t.csv --report t.csv", "Two outputs would both be written"),
-        ("--cohort cohort.csv -o t.csv --report scans/P1.nii.gz", "not a page that mcmo wrote"),
+        ("--cohort cohort.csv -o t.csv --report scans/P1.nii.gz", "not a contact sheet"),
         ("--cohort scans --save-list cohort.csv", "may hold your edits"),
     ],
 )

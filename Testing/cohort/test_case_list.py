@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from mcmo.base.errors import InputError
-from mcmo.cohort.identity import identifies_patients
 from mcmo.cohort.layouts import find_cases
 
 CLEAN = (
@@ -111,21 +110,11 @@ def test_a_row_copied_under_another_id_is_pointed_out(tmp_path):
     assert "P1 and P2" in note
 
 
-def test_identity_paths_and_old_results_are_not_carried(tmp_path):
+def test_old_results_are_not_read_and_all_other_columns_are(tmp_path):
     text = (
-        "case_id,image,mask,Patient Name,DOB,source,original_glcm_Contrast,mcmo_notes,path stage,VHL\n"
-        "P1,a.nii,b.nii,Secret,1947-03-11,D:\\export\\Secret,1.5,old,pT1a,1\n"
+        "case_id,image,mask,DOB,original_glcm_Contrast,mcmo_notes,VHL\nP1,a.nii,b.nii,1947-03-11,1.5,old,1\n"
     )
-    cohort = cohort_of(tmp_path, text)
-    assert cohort.cases[0].columns == {"path stage": "pT1a", "VHL": "1"}
-    assert "Patient Name, DOB, source" in cohort.notes[0]
-
-
-def test_names_in_a_patient_column_are_dropped_or_as_ids_pointed_out(tmp_path):
-    beside = cohort_of(tmp_path, 'case_id,Patient,image,mask\nP1,"Family, Given",a,b\n')
-    assert beside.cases[0].columns == {}
-    (note,) = cohort_of(tmp_path, "Patient,image,mask\nGiven Family,a,b\n").notes
-    assert "people's names" in note
+    assert cohort_of(tmp_path, text).cases[0].columns == {"DOB": "1947-03-11", "VHL": "1"}
 
 
 def test_paths_do_not_depend_on_the_working_folder(tmp_path, monkeypatch):
@@ -133,29 +122,6 @@ def test_paths_do_not_depend_on_the_working_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert find_cases("list.csv").cases[1].image == tmp_path / "ct/2.nii.gz"
     assert cohort_of(tmp_path, CLEAN.replace("ct/2", "~/2")).cases[1].image == Path.home() / "2.nii.gz"
-
-
-@pytest.mark.parametrize(
-    "column",
-    [
-        "Name",
-        "PatientName",
-        "last_name",
-        "Date of birth",
-        "D.O.B.",
-        "AccessionNumber",
-        "MRN",
-        "NHS no",
-        "Nachname",
-    ],
-)
-def test_columns_that_identify_are_known(column):
-    assert identifies_patients(column)
-
-
-@pytest.mark.parametrize("column", ["age", "sex", "scanner name", "Hospital", "site_name", "stage", "BAP1"])
-def test_columns_that_a_study_needs_are_not_taken_for_identity(column):
-    assert not identifies_patients(column)
 
 
 @given(st.lists(st.tuples(st.integers(0, len(CLEAN)), st.text(',;"\n\\\0~/ .a1', max_size=3)), max_size=6))

@@ -140,16 +140,41 @@ def test_columns_added_to_the_table_stay_with_their_cases(cohort, table):
         assert extraction.notes == ("The columns that were added to the table are kept: grade.",)
 
 
-@pytest.mark.parametrize("loss", ["a label typed into the table", "a case that left the list"])
-def test_a_table_that_would_lose_something_is_kept_under_another_name(cohort, table, loss):
+LOSSES = {
+    "a label typed into the table": lambda folder: change(folder / "features.csv", 2, VHL="1"),
+    "a case that left the list": lambda folder: write_rows(
+        folder / "cohort.csv", read_rows(folder / "cohort.csv")[:2]
+    ),
+    "a scan that has moved": lambda folder: (folder / "scans/P3.nii.gz").rename(folder / "P3.nii.gz"),
+    "a mask that is damaged": lambda folder: (folder / "scans/P3-mask.nii.gz").write_bytes(b"cut short"),
+    "a path that was deleted": lambda folder: change(folder / "cohort.csv", 2, image=""),
+    "a case that is now excluded": lambda folder: change(folder / "cohort.csv", 2, exclude_reason="lost"),
+}
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_a_table_that_would_lose_something_is_kept_once_under_another_name(cohort, table, loss):
     extract_cohort(cohort, table)
-    if loss == "a label typed into the table":
-        change(table, 2, VHL="1")
-    else:
-        write_rows(cohort, read_rows(cohort)[:2])
+    LOSSES[loss](table.parent)
     before = table.read_bytes()
-    assert "features-earlier-1.csv" in extract_cohort(cohort, table).notes[0]
+    assert "(P3). It is kept as features-earlier-1.csv" in extract_cohort(cohort, table).notes[0]
+    assert extract_cohort(cohort, table).notes == ()
+    assert [path.read_bytes() for path in table.parent.glob("features-*")] == [before]
+
+
+def test_one_lost_phase_of_a_case_is_noticed(tmp_path, table):
+    cohort = small_cohort(tmp_path, 2, case_id=["P1", "P1"], phase=["early", "late"])
+    before = extract_cohort(cohort, table).path.read_bytes()
+    write_rows(cohort, read_rows(cohort)[:1])
+    extract_cohort(cohort, table)
     assert table.with_name("features-earlier-1.csv").read_bytes() == before
+
+
+def test_a_scan_that_the_list_follows_to_its_new_place_is_not_measured_again(cohort, table):
+    before = extract_cohort(cohort, table).path.read_bytes()
+    LOSSES["a scan that has moved"](table.parent)
+    change(cohort, 2, image="P3.nii.gz")
+    assert (extract_cohort(cohort, table).reused, table.read_bytes()) == (3, before)
 
 
 @pytest.mark.parametrize(

@@ -38,10 +38,11 @@ from .editing import read_entries as read_entries
 from .extraction.measuring import Measurement as Measurement
 from .extraction.measuring import Preview as Preview
 from .extraction.run import Extraction as Extraction
-from .extraction.run import check_table_output as check_table_output
 from .extraction.run import extract_cohort as extract_cohort
+from .extraction.table import FEATURE_TABLE as FEATURE_TABLE
 from .identity import pseudonym as pseudonym
 from .identity import without_folders as without_folders
+from .identity import without_identity as without_identity
 from .identity import without_paths as without_paths
 from .ids import id_candidates as id_candidates
 from .ids import is_normal_sample as is_normal_sample

@@ -16,17 +16,15 @@ from mcmo.cohort.columns import (
     MASK,
     PATIENT_ID,
     READER,
-    RESERVED,
     SEGMENT,
     SYNTHETIC,
     id_columns,
     open_case_table,
 )
-from mcmo.cohort.identity import holds_names, holds_paths, identifies_patients
 from mcmo.cohort.ids import is_summary, read_id
 from mcmo.cohort.readings import is_stability
 from mcmo.features import describe_feature
-from mcmo.tables import UNNAMED, is_missing, loose_name, name_words, with_points, write_csv
+from mcmo.tables import is_missing, loose_name, name_words, with_points, write_csv
 
 LIST_NAME = "cohort.csv"
 """The list that stands for the folder that holds it."""
@@ -58,17 +56,9 @@ def cases_in(frame: pd.DataFrame, path: StrPath) -> Cohort:
     """The cases in the cells of the list at `path`."""
     own = list_columns(frame, path)
     others = [name for name in frame if name not in (*own.values(), SEGMENT) and not _is_derived(name)]
-    private = [name for name in others if _is_private(name, frame[name])]
-    carried = [name for name in others if name not in private or name in RESERVED]
-    cases = tuple(_cases(frame, Path(path), own, carried))
+    cases = tuple(_cases(frame, Path(path), own, others))
     _refuse_repeats(cases, path)
-    notes = _shared_outline_notes(cases)
-    left = [name for name in private if name not in carried]
-    if left:
-        notes.append(f"These columns could identify patients, and stay out of all output: {listed(left)}.")
-    if holds_names(cell for case in cases for cell in (case.case_id, case.patient_id)):
-        notes.append("Some ids look like people's names, and ids appear in all output. Use study numbers.")
-    return Cohort(cases, tuple(notes))
+    return Cohort(cases).with_notes(_shared_outline_notes(cases))
 
 
 def list_columns(frame: pd.DataFrame, path: StrPath) -> dict[str, str]:
@@ -118,13 +108,7 @@ def _is_derived(name: str) -> bool:
     return is_record or describe_feature(name) is not None
 
 
-def _is_private(name: str, cells: Iterable[str]) -> bool:
-    """A column with no name could hold anything."""
-    people = bool(id_columns([name])) and holds_names(cells)
-    return name.startswith(UNNAMED) or people or identifies_patients(name) or holds_paths(name, cells)
-
-
-def _cases(frame: pd.DataFrame, path: Path, own: dict[str, str], carried: list[str]) -> Iterator[Case]:
+def _cases(frame: pd.DataFrame, path: Path, own: dict[str, str], others: list[str]) -> Iterator[Case]:
     for number, row in frame.to_dict("index").items():
         where, case_id = f"{path}, row {number}", row[own[CASE_ID]]
         absent = [role for role in _FILE_NAMES if is_missing(row[own[role]])]
@@ -132,7 +116,7 @@ def _cases(frame: pd.DataFrame, path: Path, own: dict[str, str], carried: list[s
             continue
         if not case_id:
             raise InputError(f"{where} has no {own[CASE_ID]}. Give every case an id.")
-        columns = {name: row[name] for name in carried}
+        columns = {name: row[name] for name in others}
         if PATIENT_ID in columns:
             columns[PATIENT_ID] = read_id(columns[PATIENT_ID], where)
         if is_stability(row.get(READER, "")):

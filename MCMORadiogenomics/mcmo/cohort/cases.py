@@ -19,7 +19,7 @@ class Case:
     mask: Path
     segment: str | None = None
     columns: dict[str, str] = field(default_factory=dict)
-    """What goes with it into the feature table: no identity and no paths."""
+    """Its other cells in the list. They may identify the patient, until `without_identity`."""
     row: int | None = None
     """Its row in a cohort list, as a spreadsheet numbers it."""
     problem: str = ""

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from mcmo.base import Progress, counted
+from mcmo.base import Progress, counted, option
 from mcmo.cohort.cases import Case, Cohort
 from mcmo.cohort.columns import PATIENT_ID
 from mcmo.cohort.identity import pseudonym
@@ -17,8 +17,9 @@ from mcmo.imaging import files_under, is_dicom, naming, parsing, scan_tree
 from mcmo.tables import loose_name, name_words
 
 PSEUDONYM_NOTE = (
-    "Cases whose DICOM files are not de-identified have pseudonyms. To join labels, use --save-list and "
-    "fill in that list, or use --keep-patient-ids if your patient ids may appear in the output."
+    "Cases whose DICOM files are not de-identified have pseudonyms. To join labels, use "
+    f"{option('save_list')} and fill in that list, or use {option('keep_patient_ids')} if your patient "
+    "ids may appear in the output."
 )
 _NO_SERIES = "The CT series that this segmentation refers to is not in the folder. Add it."
 _NOBODY = re.compile(r"(anon(ymous|ymi[sz]ed)?|deidentified|unknown|none|removed)*")
@@ -81,7 +82,8 @@ def dicom_tree_cases(root: Path, keep_patient_ids: bool, progress: Progress | No
     if several:
         notes.append(
             f"Each segmentation is a case, and {counted(several, 'patient')} had several. If they are phases "
-            "or second readings, use --save-list and say so in that list's phase and reader columns."
+            f"or second readings, use {option('save_list')} and say so in that list's phase and reader "
+            "columns."
         )
     if scanned - segmented:
         notes.append(

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mcmo.base import Floats, StrPath
+from mcmo.base import Floats, StrPath, check_output
 from mcmo.cohort import (
     DICE,
     MEASURED_SEGMENT,
@@ -19,8 +19,10 @@ from mcmo.cohort import (
 )
 from mcmo.imaging import Region, named_like_organ
 from mcmo.report.outline import CONTEXT_MM, outline_picture
-from mcmo.report.pages import data_uri, write_page
+from mcmo.report.pages import data_uri, page_kind, write_page
 from mcmo.tables import fold
+
+CONTACT_SHEET = page_kind("a contact sheet", "Contact sheet")
 
 _OUTLYING = 3.5  # robust standard deviations: Iglewicz and Hoaglin's rule
 _FEWEST_TO_COMPARE = 5
@@ -73,6 +75,7 @@ PREVIEW = Preview(_preview, CONTEXT_MM)
 
 
 def write_contact_sheet(extraction: Extraction, path: StrPath) -> None:
+    check_output(path, kind=CONTACT_SHEET)
     cards = contact_cards(extraction.measured)
     write_page(
         path,

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mcmo import report
 from mcmo.base import InputError, check_outputs
 from mcmo.cli.jobs import add_job_arguments, workers
 from mcmo.cli.output import add_output_arguments, print_json, print_notes, print_table, progress_from
@@ -17,7 +18,7 @@ if TYPE_CHECKING:  # one case must be measured without pandas and joblib
     from mcmo.cohort import Cohort, Extraction, Failure
 
 SOME_FAILED = 1
-_COHORT_OPTIONS = ("output", "report", "stability", "save_list", "keep_patient_ids")
+_COHORT_OPTIONS = ("output", "report", "keep", "stability", "save_list", "keep_patient_ids")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -31,6 +32,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_cohort_arguments(parser)
     parser.add_argument(
         "-o", "--output", metavar="CSV", help="the cohort's feature table; run again to resume"
+    )
+    parser.add_argument(
+        "--keep",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="carry a column of the list into the table, though it could identify patients",
     )
     parser.add_argument("--report", metavar="HTML", help="write a contact sheet of the cohort's outlines")
     parser.add_argument(
@@ -97,54 +105,48 @@ def _run_case(arguments: Namespace) -> int:
 
 
 def _run_cohort(arguments: Namespace) -> int:
-    from mcmo.cohort import extract_cohort, write_case_list
+    from mcmo.cohort import extract_cohort, without_identity, write_case_list
 
     settings = settings_from(arguments)
     _check_outputs(arguments)
     cohort = cohort_from(arguments)
     if arguments.save_list:
-        write_case_list(arguments.save_list, cohort.cases)
+        saved = without_identity(cohort, arguments.keep)
+        write_case_list(arguments.save_list, saved.cases)
     if not arguments.output:
-        print_notes(cohort.notes)
+        print_notes(saved.notes)
         if arguments.json:
-            print_json(
-                {"cohort_list": arguments.save_list, "cases": len(cohort.cases), "notes": cohort.notes}
-            )
+            print_json({"cohort_list": arguments.save_list, "cases": len(cohort.cases), "notes": saved.notes})
         else:
             print(f"Wrote {arguments.save_list}: {len(cohort.cases)} cases.")
         return 0
 
-    if arguments.report:
-        from mcmo.report import PREVIEW, write_contact_sheet
     with workers(arguments) as n_jobs:
         extraction = extract_cohort(
             cohort,
             arguments.output,
             settings=settings,
+            keep=arguments.keep,
             stability=arguments.stability,
-            preview=PREVIEW if arguments.report else None,
+            preview=report.PREVIEW if arguments.report else None,
             n_jobs=n_jobs,
             progress=progress_from(arguments),
         )
     if arguments.report:
-        write_contact_sheet(extraction, arguments.report)
+        report.write_contact_sheet(extraction, arguments.report)
     _print_extraction(extraction, arguments)
     return SOME_FAILED if extraction.failures else 0
 
 
 def _check_outputs(arguments: Namespace) -> None:
-    from mcmo.cohort import check_table_output, list_in
+    from mcmo.cohort import FEATURE_TABLE, list_in
 
     if not (arguments.output or arguments.save_list) or (arguments.report and not arguments.output):
         raise InputError("Say where to write the feature table, as in -o features.csv.")
-    inputs = [list_in(arguments.cohort), arguments.pyradiomics_params]
-    check_outputs([arguments.output, arguments.report, arguments.save_list], inputs)
-    if arguments.output:
-        check_table_output(arguments.output, arguments.cohort)
+    outputs = [(arguments.output, FEATURE_TABLE), (arguments.save_list, None)]
     if arguments.report:
-        from mcmo.report import check_page_output
-
-        check_page_output(arguments.report)
+        outputs.append((arguments.report, report.CONTACT_SHEET))
+    check_outputs(outputs, [list_in(arguments.cohort), arguments.pyradiomics_params])
     if arguments.save_list and Path(arguments.save_list).exists():
         raise InputError(f"{arguments.save_list} exists, and may hold your edits. Choose another name.")
 

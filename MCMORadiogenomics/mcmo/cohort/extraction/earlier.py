@@ -3,7 +3,6 @@
 import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -12,15 +11,15 @@ from mcmo.cohort.case_list import read_cells
 from mcmo.cohort.cases import Case, Key, key_of
 from mcmo.cohort.columns import CASE_ID, CHECKSUM, READER
 from mcmo.cohort.extraction.measuring import AS_DRAWN, Cells, Measurement
-from mcmo.cohort.extraction.table import measured_cells, row_digest, typed_cells, values_digest
+from mcmo.cohort.extraction.table import has_features, measured_cells, row_digest, typed_cells, values_digest
 from mcmo.cohort.readings import STABILITY_PREFIX, is_stability
 from mcmo.imaging import ACQUISITION_FIELDS
 from mcmo.tables import loose_name
 
 
 class EarlierTable:
-    def __init__(self, path: Path, cases: Sequence[Case]) -> None:
-        self._path, self._cases, self._rows = path, cases, _read_rows(path)
+    def __init__(self, path: Path, rows: list[Cells], cases: Sequence[Case]) -> None:
+        self._path, self._cases, self._rows = path, cases, rows
         given = {CASE_ID}.union(*(case.columns for case in cases))
         self._given = set(map(loose_name, given))
         self._row_of: dict[Key, Cells] = {}
@@ -53,30 +52,28 @@ class EarlierTable:
         return [f"The columns that were added to the table are kept: {listed(added)}."] if added else []
 
     def back_up_if_lost_in(self, new_rows: Iterable[Cells]) -> list[str]:
-        """Copy the table aside, with a note, if the new one lacks a case or anything that the user typed."""
-        successors = defaultdict(list)
-        for row in new_rows:
-            successors[row[CASE_ID]].append(row)
-        if all(_survives(row, successors[row[CASE_ID]]) for row in self._rows):
+        """Copy the table aside, with a note, if the new one lacks a case, a measurement or an edit."""
+        before, after = _by_case(self._rows), _by_case(new_rows)
+        lost = [case_id for case_id, rows in before.items() if not _survive(rows, after[case_id])]
+        if not lost:
             return []
         names = (self._path.with_stem(f"{self._path.stem}-earlier-{number}") for number in count(1))
         backup = next(name for name in names if not name.exists())
         with atomic_path(backup) as draft:
             shutil.copyfile(self._path, draft)
-        return [f"The earlier table had cases or edits that this one lacks. It is kept as {backup.name}."]
+        return [
+            f"The earlier table had rows, features or edits that this one lacks ({listed(lost)}). "
+            f"It is kept as {backup.name}."
+        ]
 
 
-def _read_rows(path: Path) -> list[Cells]:
-    """A file there that extraction did not write is refused."""
+def earlier_rows(path: Path) -> list[Cells]:
     if not path.exists() or not path.stat().st_size:
         return []
-    with suppress(InputError):
-        frame, _ = read_cells(path)
-        if {CASE_ID, CHECKSUM} <= set(frame):
-            return frame.to_dict("records")
-    raise InputError(
-        f"{path} exists, and is not a table that mcmo extract wrote. Choose another name, or delete it."
-    )
+    frame, _ = read_cells(path)
+    if not {CASE_ID, CHECKSUM} <= set(frame):
+        raise InputError(f"{path} has lost its {CASE_ID} or {CHECKSUM} column. Choose another name.")
+    return frame.to_dict("records")
 
 
 def _fingerprint(row: Cells) -> str:
@@ -93,5 +90,18 @@ def _edits(row: Cells) -> Cells:
     return {} if row.get(CHECKSUM, "").endswith(row_digest(row)) else typed_cells(row)
 
 
-def _survives(row: Cells, successors: list[Cells]) -> bool:
-    return any(_edits(row).items() <= successor.items() for successor in successors)
+def _by_case(rows: Iterable[Cells]) -> dict[str, list[Cells]]:
+    grouped = defaultdict(list)
+    for row in rows:
+        grouped[row[CASE_ID]].append(row)
+    return grouped
+
+
+def _survive(rows: list[Cells], successors: list[Cells]) -> bool:
+    if _measured_readings(successors) < _measured_readings(rows):
+        return False
+    return all(any(edits.items() <= new.items() for new in successors) for edits in map(_edits, rows))
+
+
+def _measured_readings(rows: list[Cells]) -> int:
+    return sum(_variant(row) == AS_DRAWN and has_features(row) for row in rows)

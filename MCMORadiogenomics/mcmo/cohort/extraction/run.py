@@ -1,7 +1,7 @@
 """From a cohort's scans to its feature table."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -11,12 +11,12 @@ import pandas as pd
 from mcmo.base import InputError, Progress, StrPath, check_output, counted
 from mcmo.cohort.cases import Case, Cohort, Key
 from mcmo.cohort.columns import NOTES
-from mcmo.cohort.extraction.earlier import EarlierTable
+from mcmo.cohort.extraction.earlier import EarlierTable, earlier_rows
 from mcmo.cohort.extraction.journal import Journal
 from mcmo.cohort.extraction.measuring import Measurement, Preview, Task, measure_task
-from mcmo.cohort.extraction.table import rows_of, table_of
-from mcmo.cohort.ids import patients_of
-from mcmo.cohort.layouts import find_cases
+from mcmo.cohort.extraction.table import FEATURE_TABLE, rows_of, table_of
+from mcmo.cohort.identity import patients_in, without_identity
+from mcmo.cohort.layouts import find_cases, list_in
 from mcmo.cohort.readings import primary_rows
 from mcmo.cohort.running import Failure, run_cases
 from mcmo.features import FeatureSettings
@@ -48,6 +48,7 @@ def extract_cohort(
     *,
     settings: FeatureSettings | None = None,
     segment: str | None = None,
+    keep: str | Iterable[str] = (),
     stability: bool = False,
     preview: Preview | None = None,
     n_jobs: int = 1,
@@ -61,13 +62,16 @@ def extract_cohort(
         source: A cohort list, a folder, or what `find_cases` found in one.
         output: The CSV file to write. Columns that were added to an earlier table there are kept.
         segment: The tumour's name or label value, for cases whose row does not give it.
+        keep: Columns of the list to carry into the table, though they could identify patients.
         stability: Add rows for small changes of each primary contour, to stand in for a second reader.
         preview: What to keep of each region for a contact sheet.
     """
     path, settings = Path(output), settings or FeatureSettings()
-    check_table_output(path, source)
+    _check_output(path, source)
     cohort = source if isinstance(source, Cohort) else find_cases(source, segment, progress=progress)
-    earlier, journal = EarlierTable(path, cohort.cases), Journal(path)
+    written = earlier_rows(path)
+    cohort = without_identity(cohort, keep, written)
+    earlier, journal = EarlierTable(path, written, cohort.cases), Journal(path)
 
     at_hand = earlier.measurements() | journal.read()
     if preview:
@@ -101,15 +105,15 @@ def extract_cohort(
     return Extraction(path, table, measured, failed, excluded, reused=reused, notes=notes)
 
 
-def check_table_output(path: StrPath, source: StrPath | Cohort) -> None:
-    check_output(path, [] if isinstance(source, Cohort) else [source])
-    if Path(path).suffix.lower() != ".csv":
+def _check_output(path: Path, source: StrPath | Cohort) -> None:
+    check_output(path, [] if isinstance(source, Cohort) else [list_in(source)], FEATURE_TABLE)
+    if path.suffix.lower() != ".csv":
         raise InputError(f"Cannot write {path}: a feature table is CSV, so its name must end in .csv.")
 
 
 def _tasks(cases: Sequence[Case], stability: bool, at_hand: Mapping[Key, Measurement]) -> list[Task]:
     ids = [case.case_id for case in cases]
-    patients = patients_of(ids, [case.patient_id for case in cases])
+    patients = patients_in(cases)
     primaries = primary_rows(ids, patients, [case.phase for case in cases], [case.reader for case in cases])
     tasks = []
     for case, row in zip(cases, primaries, strict=True):

@@ -11,6 +11,7 @@ from functools import cache
 
 import pandas as pd
 
+from mcmo.base import FileKind
 from mcmo.cohort.cases import Case
 from mcmo.cohort.columns import (
     CASE_ID,
@@ -30,6 +31,7 @@ from mcmo.features import FeatureSettings, describe_feature
 from mcmo.imaging import ACQUISITION_FIELDS
 from mcmo.tables import find_columns
 
+FEATURE_TABLE = FileKind("a table that mcmo extract wrote", f"(?si).*?{CHECKSUM}".encode())
 FAILED = "extraction failed"
 """The `exclude_reason` of a case that could not be measured, by which the patient flow counts it."""
 
@@ -66,6 +68,10 @@ def table_of(rows: Sequence[Cells]) -> pd.DataFrame:
     last = [name for name in _LAST_COLUMNS if name == NOTES or any(row.get(name) for row in rows)]
     table = table.reindex(columns=[*first, *acquisition, *features, *last]).astype(object)
     return table.where(table.notna(), "")
+
+
+def has_features(row: Cells) -> bool:
+    return any(cell and _is_feature(name) for name, cell in row.items())
 
 
 def measured_cells(row: Cells) -> Cells:
