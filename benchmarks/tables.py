@@ -20,8 +20,8 @@ import psutil
 
 from benchmarks.harness import heading, show
 from mcmo.base.errors import InputError
-from mcmo.dataset.dataset import load_dataset
-from mcmo.labels.labels import read_labels
+from mcmo.dataset import load_dataset
+from mcmo.labels import read_labels
 
 MAF_ROWS, MAF_SAMPLES, MAF_GENES = 3_600_000, 10_000, 20_000
 CASES, FEATURES = 10_000, 2_000

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mcmo.base.errors import InputError
-from mcmo.dataset.dataset import load_dataset
+from mcmo.dataset import load_dataset
 from mcmo.features.settings import FeatureSettings
 from support.tables import plain, write, write_features, write_maf
 
@@ -153,6 +153,14 @@ class TestPhases:
         assert (len(dataset.case_ids), dataset.phase) == (2, None)
         assert noted(dataset, "1 arterial, 1 venous")
 
+    def test_np_is_the_nephrographic_phase(self, table):
+        dataset = load_dataset(table("case_id,phase,VHL", "a,CMP,1", "a,NP,1", "b,NP,0"), phase="np")
+        assert (dataset.phase, volumes(dataset), list(dataset.columns["phase"])) == (
+            "NP",
+            [20, 30],
+            ["NP"] * 2,
+        )
+
     def test_the_only_phase_is_kept_and_a_table_with_none_may_be_told_its_phase(self, table):
         assert load_dataset(table("case_id,phase,VHL", "a,late,1", "b,Late.,0", "c,late,0")).phase == "late"
         assert load_dataset(table("case_id,VHL", "a,1"), phase="late").phase == "late"
@@ -238,6 +246,20 @@ class TestVariables:
         assert dataset.clinical["stage"] == ("II", "II", "II", "")
         assert dataset.clinical["sex"] == tuple(dataset.columns["SEX"]) == ("F", "F", "F", "M")
 
+    def test_a_dash_and_a_decimal_comma_are_read_as_in_a_feature(self, table):
+        path = table("case_id,VHL,creatinine", 'a,1,"0,615"', "b,0,-", 'c,1,"1,234"')
+        assert plain(load_dataset(path, columns="creatinine").variable("creatinine")) == [0.615, None, 1.234]
+        assert plain(load_dataset(path, clinical="creatinine").clinical["creatinine"]) == [0.615, None, 1.234]
+
+    def test_a_comma_parts_two_names_unless_it_is_in_one(self, table, sheet):
+        labels = sheet('case_id,"Weight, kg",sex', "a,80,F", "b,70,M")
+        text = "age, years,sex, Weight, kg"
+        dataset = load_dataset(
+            table('case_id,VHL,"Age, years"', "a,1,61", "b,0,52"), labels=labels, clinical=text
+        )
+        assert dataset.named == {text: ("age, years", "sex", "Weight, kg")}
+        assert [list(values) for values in dataset.clinical.values()] == [[61, 52], ["F", "M"], [80, 70]]
+
     def test_a_value_on_one_phase_holds_for_the_others(self, table):
         path = table("case_id,phase,age,VHL", "a,early,61,1", "a,late,,")
         assert load_dataset(path, phase="late", clinical="age").clinical["age"].tolist() == [61]
@@ -245,8 +267,8 @@ class TestVariables:
     @pytest.mark.parametrize(
         ("cells", "cause"),
         [
-            (["61", "70", "sixty"], "holds numbers, but 'sixty' for P2"),
-            (["61.5", '"1,234"'], "read in two ways"),
+            (["61", "70", "sixty"], "holds numbers, but for P2, 'sixty' is not a number"),
+            (["61.5", '"1,234"'], "decimal mark or a thousands"),
             ([f"{age} y" for age in range(30)], "30 different words"),
             (["", "NA"], "has no values"),
         ],

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis.extra.numpy import arrays
 
 from mcmo.base.errors import InputError
-from mcmo.dataset.table import read_feature_table
+from mcmo.dataset import read_feature_table
 from mcmo.features.settings import FeatureSettings
-from mcmo.tables.sheets import write_csv
+from mcmo.tables import write_csv
 from support.tables import write, write_features, write_workbook
 
 NAN = np.nan
@@ -49,7 +49,6 @@ def test_floats_read_back_exactly(tmp_path_factory, values):
         ([["12.000", "0,25"], ["950", "0,5"]], [[12000, 0.25], [950, 0.5]]),
         ([["1\xa0234,5"], ["2 500"]], [[1234.5], [2500]]),
         ([["1'234.5"], ["\u22123.5"], ["\uff11\uff0e\uff15"]], [[1234.5], [-3.5], [1.5]]),
-        ([["0.25"], ["0.5"], ["12,5"]], [[0.25], [0.5], [12.5]]),
         ([["", "NA", "#DIV/0!", "-", "inf", "0.5"]], [[NAN, NAN, NAN, NAN, np.inf, 0.5]]),
     ],
 )
@@ -60,13 +59,14 @@ def test_numbers_are_read_in_every_unambiguous_spelling(tmp_path, rows, expected
 @pytest.mark.parametrize(
     ("rows", "separator", "cell"),
     [
+        ([["0.25"], ["0.5"], ["12,5"]], ";", "row 4.*'12,5'"),
         ([["12.25"], ["12,345"]], ";", "row 3.*'12,345'"),
         ([["12,25"], ["12.345"]], ";", "row 3.*'12.345'"),
         ([["1,234"], ["950"]], "\t", "row 2.*'1,234'"),
         ([["1.234"], ["950"]], ";", "row 2.*'1.234'"),
         # 67.58125780, after a spreadsheet that expects decimal commas has opened and saved it.
         ([["0.774104", "6.758.125.780"]], ";", "row 2.*'6.758.125.780'"),
-        ([["0.774104", "6.758.125.780"], ["6,76E+15", "7,12E+15"]], ";", "row 2.*'6.758.125.780'"),
+        ([["0.774104", "6.758.125.780"], ["6,76E+15", "7,12E+15"]], ";", "row 2.*'0.774104'"),
     ],
 )
 def test_a_mark_that_may_mean_two_things_is_refused(tmp_path, rows, separator, cell):

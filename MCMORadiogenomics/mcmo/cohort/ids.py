@@ -8,7 +8,7 @@ import pandas as pd
 
 from mcmo.base import InputError
 from mcmo.cohort.columns import IMAGE, id_columns
-from mcmo.tables import UNNAMED, column_key, fold, is_missing
+from mcmo.tables import UNNAMED, fold, is_missing, name_words
 
 _TCGA = re.compile(r"TCGA[-._](\w\w)[-._](\w{4})(?![^\W_])(?:[-.](\d\d)(?=[A-Z]?(?:[-.]|$)))?", re.IGNORECASE)
 _WHOLE_FLOAT = re.compile(r"(\d+)\.0")
@@ -30,12 +30,13 @@ def read_id(text: str, where: str) -> str:
 
 def id_candidates(columns: pd.DataFrame) -> list[str]:
     """The columns that may say which case a row is, the likeliest first."""
-    if named := [name for name in id_columns(list(columns)) if columns[name].ne("").any()]:
+    named = [name for name in id_columns(list(columns)) if columns[name].ne("").any()]
+    if named:
         return named
 
     def identifies(name: str) -> bool:
         texts = set(columns[name])
-        if "id" in column_key(name).split("_"):
+        if "id" in name_words(name):
             return len(texts) > 1
         if len(texts) < len(columns) or "" in texts:
             return False
@@ -84,7 +85,7 @@ def is_normal_sample(text: str) -> bool:
 def near_misses(ours: Iterable[str], theirs: Iterable[str]) -> list[tuple[str, str]]:
     """Pairs of ids that differ only in letter case, punctuation or leading zeros."""
     loose = {_loosely(text): text for text in sorted(theirs)}
-    return [(text, loose[key]) for text in sorted(ours) if (key := _loosely(text)) in loose]
+    return [(text, loose[_loosely(text)]) for text in sorted(ours) if _loosely(text) in loose]
 
 
 def _loosely(text: str) -> tuple[str, ...]:

@@ -1,10 +1,10 @@
 from .classes import Classes as Classes
 from .dataset import Dataset as Dataset
-from .dataset import Survey as Survey
-from .dataset import load_dataset as load_dataset
-from .dataset import survey_dataset as survey_dataset
 from .offers import clinical_columns as clinical_columns
 from .offers import group_columns as group_columns
 from .offers import other_labels as other_labels
 from .outcomes import join_note as join_note
+from .survey import Survey as Survey
+from .survey import load_dataset as load_dataset
+from .survey import survey_dataset as survey_dataset
 from .table import read_feature_table as read_feature_table

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
+from mcmo.base import Stored
+
 
 @dataclass(frozen=True)
-class Classes:
+class Classes(Stored):
     """The defaults are a gene's. Of ``grade=3,4``, `positive` is "grade 3 or 4"."""
 
     positive: str = "mutant"

@@ -1,29 +1,29 @@
 """A feature table's rows, each matched with what the label files say about its case or patient."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 
-import numpy as np
+import pandas as pd
 
-from mcmo.base import Bools, Floats, InputError
+from mcmo.base import InputError
 from mcmo.cohort import (
+    CASE_ID,
     CASE_NAMES,
     EXCLUDE_REASON,
     PATIENT_ID,
     PATIENT_NAMES,
     PHASE,
     READER,
-    SPLIT,
-    find_columns,
     id_columns,
     join_key,
+    label_column,
     patients_of,
     read_id,
 )
-from mcmo.dataset.table import FeatureTable
-from mcmo.labels import LabelFile, agreed_label, label_column, labels_by_id
-from mcmo.tables import fold, is_missing, is_set, squash
+from mcmo.dataset.table import FeatureTable, cells_of
+from mcmo.labels import LabelFile
+from mcmo.tables import find_columns, fold, is_missing, is_set, loose_name, read_numbers, with_points
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Match:
 
     file: LabelFile
     id_column: str
-    keys: list[str]
+    keys: "pd.Series[str]"
     """For each row of the table, its id in the file, or ""."""
     unmatched: tuple[str, ...]
     """The file's ids that the table lacks."""
@@ -41,119 +41,136 @@ class Match:
 @dataclass(frozen=True)
 class Joined:
     table: FeatureTable
-    patients: list[str]
     matches: list[Match]
+    columns: pd.DataFrame
+    """The text columns of the table and of every label sheet, for each row of the table."""
+    disputes: dict[str, str]
+    """By column, the refusal that its use meets because two sources disagree. Such a cell holds both."""
 
     @property
     def names(self) -> list[str]:
-        """The text columns of the table and of every label file."""
-        others = (name for match in self.matches for name in match.file.columns)
-        return list(dict.fromkeys([*self.table.columns, *others]))
+        """The columns, and the genes of the mutation files."""
+        genes = [name for match in self.matches if match.file.from_variants for name in match.file.table]
+        return list(dict.fromkeys([*self.columns, *genes]))
 
     def sources(self, gene: str) -> list[Match]:
-        return [match for match in self.matches if label_column(gene, list(match.file.columns))]
+        return [match for match in self.matches if label_column(gene, list(match.file.table))]
 
-    def file_labels(self, gene: str) -> tuple[Floats, Bools]:
-        """For each row, the label files' label, and whether any of them has its id."""
-        sources = self.sources(gene)
-        labels = [labels_by_id(m.file, m.id_column, gene, only=set(m.keys)) for m in sources]
-        values = [
-            agreed_label(
-                gene,
-                case,
-                [
-                    (m.file, by_id.get(m.keys[row], math.nan))
-                    for m, by_id in zip(sources, labels, strict=True)
-                ],
-            )
-            for row, case in enumerate(self.table.case_ids)
-        ]
-        found = [any(keys) for keys in zip(*(match.keys for match in sources), strict=True)]
-        return np.array(values), np.array(found)
-
-    def column(self, name: str) -> list[str] | None:
-        """A column of the table or the label files, in any letter case. Values that disagree are refused."""
-        own = find_columns([name], list(self.table.columns))
-        found = [(self.table.source, self.table.text(own[name]))] if own else []
-        found += [(m.file.name, cells) for m in self.matches if (cells := _file_column(m, name)) is not None]
-        if not found:
-            return None
-        merged = []
-        for row, case in enumerate(self.table.case_ids):
-            stated = [(source, cells[row]) for source, cells in found if not is_missing(cells[row])]
-            for source, text in stated[1:]:
-                if not _same(text, stated[0][1]):
-                    raise InputError(
-                        f"The {name} of {case} is {stated[0][1]!r} in {stated[0][0]} but {text!r} in "
-                        f"{source}. Correct one of them."
-                    )
-            merged.append(stated[0][1] if stated else found[0][1][row])
-        return merged
+    def find(self, name: str) -> str:
+        """The column that a user means by this name. One that is absent or disputed is refused."""
+        found = find_columns([name], self.columns).get(name)
+        if found is None:
+            alike = get_close_matches(name, list(self.columns), n=1)
+            advice = f"Did you mean {alike[0]}?" if alike else "Check its spelling."
+            raise InputError(f"There is no column {name} in {self.table.source} or its label files. {advice}")
+        if found in self.disputes:
+            raise InputError(self.disputes[found])
+        return found
 
 
 def join_files(table: FeatureTable, files: Sequence[LabelFile]) -> Joined:
     """A label sheet may also say who the patient is, which set a case is in, or that it is excluded."""
-    stated = id_columns(list(table.columns), PATIENT_NAMES)
-    patient_ids = table.text(stated[0] if stated else PATIENT_ID)
-    patients = patients_of(table.case_ids, [read_id(text, table.source) for text in patient_ids])
-    joined = Joined(table, patients, [_match(file, table.case_ids, patients) for file in files])
-    design = {EXCLUDE_REASON: reasons} if any(reasons := _exclusions(joined)) else {}
-    if sides := joined.column(SPLIT):
-        design[SPLIT] = sides
-    if not stated and (from_sheet := joined.column(PATIENT_ID)):
-        patients = patients_of(table.case_ids, from_sheet)
-    return Joined(replace(table, columns=table.columns.assign(**design)), patients, joined.matches)
+    patients = table_patients(table)
+    joined = Joined(table, [_match(file, table, patients) for file in files], table.columns, {})
+    for match in joined.matches:
+        if not match.file.from_variants:
+            joined = _with_sheet(joined, match)
+    if PATIENT_ID in joined.columns and not id_columns(list(table.columns), PATIENT_NAMES):
+        patients[:] = patients_of(table.case_ids, list(joined.columns[joined.find(PATIENT_ID)]))
+    disputes = {name: text for name, text in joined.disputes.items() if name != PATIENT_ID}
+    return replace(joined, columns=joined.columns.assign(**{PATIENT_ID: patients}), disputes=disputes)
 
 
-def _exclusions(joined: Joined) -> list[str]:
-    """A sheet with a row for each phase or reader may exclude only one of them, so it is not asked."""
-    by_case = [match for match in joined.matches if not {PHASE, READER} & set(match.file.columns)]
-    columns = filter(None, (_file_column(match, EXCLUDE_REASON) for match in by_case))
-    rows = zip(joined.table.text(EXCLUDE_REASON), *columns, strict=True)
-    return [next(filter(is_set, reasons), "") for reasons in rows]
+def table_patients(table: FeatureTable) -> "pd.Series[str]":
+    """Each row's patient, as far as the table itself says."""
+    stated = id_columns(list(table.columns), PATIENT_NAMES) or [PATIENT_ID]
+    ids = [read_id(text, table.source) for text in table.text(stated[0])]
+    return pd.Series(patients_of(table.case_ids, ids), table.columns.index, dtype=object)
 
 
-def _match(file: LabelFile, case_ids: Sequence[str], patients: Sequence[str]) -> Match:
+def _match(file: LabelFile, table: FeatureTable, patients: "pd.Series[str]") -> Match:
     """Joins on whichever of the file's id columns finds the most rows."""
-    cases = list(map(join_key, case_ids))
-    patient_set = set(patients)
+    cases = table.columns[CASE_ID].map(join_key)
     # Numbered cases and numbered patients: case 2 may be patient 1's, so an id alone does not say who.
-    crossed = [case for case, own in zip(cases, patients, strict=True) if case != own and case in patient_set]
+    crossed = set(cases[(cases != patients) & cases.isin(patients)])
     matches = []
-    for column, ids in file.ids.items():
-        known = set(map(join_key, ids)) - {""}
+    for column in file.id_columns:
+        known = set(file.keys(column)) - {""}
         kinds = [cases, patients]
-        if crossed and squash(column) in PATIENT_NAMES:
+        if crossed and loose_name(column) in PATIENT_NAMES:
             kinds = [patients]
-        elif crossed and squash(column) in CASE_NAMES:
+        elif crossed and loose_name(column) in CASE_NAMES:
             kinds = [cases]
-        elif known.intersection(crossed):
+        elif known & crossed:
             raise InputError(
-                f"The id {min(known.intersection(crossed))} in {file.name} is one patient's case id and "
+                f"The id {min(known & crossed)} in {file.name} is one patient's case id and "
                 "another's patient id. Give the labels in a sheet whose id column is case_id or patient_id."
             )
-        keys = [next((key for key in row if key in known), "") for row in zip(*kinds, strict=True)]
-        unmatched = tuple(sorted(known.difference(*kinds)))
-        matches.append(Match(file, column, keys, unmatched))
-    return max(matches, key=lambda match: sum(map(bool, match.keys)))
+        keys = pd.Series("", index=cases.index, dtype=object)
+        for ids in reversed(kinds):
+            keys = keys.mask(ids.isin(known), ids)
+        matches.append(Match(file, column, keys, tuple(sorted(known.difference(*kinds)))))
+    return max(matches, key=lambda match: (match.keys != "").sum())
 
 
-def _file_column(match: Match, name: str) -> list[str] | None:
+def _with_sheet(joined: Joined, match: Match) -> Joined:
+    """Merges a sheet's columns in. One that the table has too fills its gaps."""
+    sheet, disputes = _one_row_per_id(match)
+    sheet = sheet.reindex(match.keys, fill_value="").set_axis(match.keys.index)
+    same_as = find_columns(sheet, joined.columns)
+    merged = dict(joined.columns.items())
+    for name, theirs in sheet.items():
+        column = same_as.get(name, name)
+        ours = cells_of(joined.columns, column)
+        if name in disputes:
+            disputes[column] = disputes.pop(name)
+        if column == EXCLUDE_REASON:
+            merged[column] = ours.where(ours.map(is_set), theirs)
+        elif name not in same_as:
+            merged[column] = theirs
+        else:
+            stated = [_stated(cells) for cells in zip(ours, theirs, strict=True)]
+            merged[column] = [" / ".join(values) for values in stated]
+            clashes = [
+                (case, both) for case, both in zip(joined.table.case_ids, stated, strict=True) if both[1:]
+            ]
+            if clashes:
+                case, (first, second) = min(clashes)
+                disputes[column] = (
+                    f"The {column} of {case} is {first!r} in {joined.table.source} or an earlier sheet, but "
+                    f"{second!r} in {match.file.name}. Correct one of them."
+                )
+    columns = pd.DataFrame(merged, index=match.keys.index, dtype=object)
+    return replace(joined, columns=columns, disputes=joined.disputes | disputes)
+
+
+def _one_row_per_id(match: Match) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The sheet by id, and for each column in which an id has two values, the refusal."""
     file = match.file
-    if not (found := find_columns([name], list(file.columns))):
-        return None
-    used = set(match.keys) - {""}
-    by_id: dict[str, str] = {}
-    for key, text in sorted(
-        zip(map(join_key, file.ids[match.id_column]), file.columns[found[name]], strict=True)
-    ):
-        if key in used and not is_missing(text) and not _same(by_id.setdefault(key, text), text):
-            raise InputError(f"{file.name} gives {key} two values of {name}: {by_id[key]!r} and {text!r}.")
-    return [by_id.get(key, "") for key in match.keys]
+    # A sheet with a row for each phase or reader may exclude only one of them, so it is not asked.
+    per_scan = [EXCLUDE_REASON] if PHASE in file.table or READER in file.table else []
+    sheet = file.table.drop(columns=[CASE_ID, PHASE, READER, *per_scan], errors="ignore")
+    keys = file.keys(match.id_column)
+    is_used = keys.isin(set(match.keys) - {""})
+    rows_by_key = keys[is_used].to_frame("key").groupby("key").indices
+    columns, disputes = {}, {}
+    for name, column in sheet[is_used].items():
+        cells = list(column) if name in file.id_columns else with_points(column, file.notation)
+        stated = {key: _stated(sorted(cells[row] for row in rows)) for key, rows in rows_by_key.items()}
+        columns[name] = [" / ".join(values) for values in stated.values()]
+        twice = [key for key, values in stated.items() if len(values) > 1]
+        if twice:
+            first, second = stated[twice[0]][:2]
+            disputes[name] = f"{file.name} gives {twice[0]} two values of {name}: {first!r} and {second!r}."
+    return pd.DataFrame(columns, index=list(rows_by_key), dtype=object), disputes
 
 
-def _same(first: str, second: str) -> bool:
-    try:
-        return float(first.replace(",", ".")) == float(second.replace(",", "."))
-    except ValueError:
-        return fold(first) == fold(second)
+def _stated(cells: Sequence[str]) -> list[str]:
+    """The different values among these cells: 3 and 3.0 are one, and a missing one is none."""
+    filled = [cell for cell in dict.fromkeys(cells) if not is_missing(cell)]
+    if len(filled) < 2:
+        return filled
+    values: dict[float | str, str] = {}
+    for cell, number in zip(filled, read_numbers(filled).values, strict=True):
+        values.setdefault(fold(cell) if pd.isna(number) else number, cell)
+    return list(values.values())

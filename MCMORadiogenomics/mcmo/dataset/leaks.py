@@ -6,7 +6,7 @@ from hashlib import sha256
 import numpy as np
 
 from mcmo.base import Bools, Floats, InputError, listed
-from mcmo.cohort import is_radiomic
+from mcmo.features import describe_feature
 
 _ENOUGH_PER_CLASS = 10
 _ENOUGH_FEATURES = 10
@@ -14,14 +14,15 @@ _ENOUGH_FEATURES = 10
 
 def check_features(gene: str, labels: Floats, names: Sequence[str], values: Floats) -> list[str]:
     """Refuse a column that is the label recoded, and note one that separates the classes without error."""
-    unproven = [at for at, name in enumerate(names) if not is_radiomic(name)]
+    unproven = [at for at, name in enumerate(names) if not describe_feature(name)]
     mutant, wild = (values[np.ix_(labels == label, unproven)] for label in (1, 0))
     if min(len(mutant), len(wild)) < _ENOUGH_PER_CLASS:
         return []
     (low, high), (wild_low, wild_high) = ((np.fmin.reduce(v), np.fmax.reduce(v)) for v in (mutant, wild))
     separates = (low > wild_high) | (high < wild_low)
-    for at in np.compress(separates & (low == high) & (wild_low == wild_high), unproven):
-        raise InputError(f"The column {names[at]} repeats {gene} in other numbers. Delete it.")
+    recoded = np.compress(separates & (low == high) & (wild_low == wild_high), unproven)
+    if len(recoded):
+        raise InputError(f"The column {names[recoded[0]]} repeats {gene} in other numbers. Delete it.")
     suspects = [names[at] for at in np.compress(separates, unproven)]
     if not suspects:
         return []

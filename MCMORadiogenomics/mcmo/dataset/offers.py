@@ -3,26 +3,25 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from mcmo.base import Floats, InputError
-from mcmo.cohort import PHASE, READER, is_bookkeeping
-from mcmo.dataset.dataset import Survey
-from mcmo.dataset.outcomes import JoinReport, gene_labels
-from mcmo.dataset.variables import clinical_variable, text_column
+from mcmo.base import InputError
+from mcmo.cohort import PHASE, READER, is_bookkeeping, label_column
+from mcmo.dataset.outcomes import Outcome, gene_outcome
+from mcmo.dataset.survey import Survey
+from mcmo.dataset.variables import categories_of, clinical_variable
 from mcmo.imaging import ACQUISITION_FIELDS
-from mcmo.labels import label_column
 from mcmo.tables import fold
 
 _GENOTYPES = frozenset({"wt", "wild type", "no alteration"})
 
 
-def other_labels(survey: Survey) -> dict[str, tuple[Floats, JoinReport]]:
+def other_labels(survey: Survey) -> dict[str, Outcome]:
     """Columns besides the chosen genes that read as labels and hold both classes."""
     found = {}
     for name in _free_columns(survey):
         with suppress(InputError):
-            labels, report, _ = gene_labels(survey.joined, survey.selection, name)
-            if report.mutant and report.wild_type and not name.endswith(": MUT"):
-                found[name] = labels, report
+            outcome = gene_outcome(survey.joined, survey.selection, name)
+            if outcome.report.mutant and outcome.report.wild_type and not name.endswith(": MUT"):
+                found[name] = outcome
     return found
 
 
@@ -42,7 +41,8 @@ def group_columns(survey: Survey) -> dict[str, int]:
     groups = {}
     for name in (*_free_columns(survey), PHASE, READER):
         with suppress(InputError):
-            if 1 < (count := len(_levels(survey, name))) <= len(survey.selection.rows) / 4:
+            count = len(_levels(survey, name))
+            if 1 < count <= len(survey.selection.used) / 4:
                 groups[name] = count
     return groups
 
@@ -56,6 +56,6 @@ def _free_columns(survey: Survey) -> Iterator[str]:
 
 def _levels(survey: Survey, name: str) -> set[str]:
     """A column's values; none for another gene's, of which a portal's download has a hundred."""
-    column = text_column(survey.joined, name)
-    levels = {column[row] for row in survey.selection.rows} - {""}
+    cells = categories_of(survey.joined, survey.joined.find(name))
+    levels = set(cells[survey.selection.used]) - {""}
     return levels if _GENOTYPES.isdisjoint(map(fold, levels)) else set()

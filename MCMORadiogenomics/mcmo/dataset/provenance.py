@@ -8,10 +8,10 @@ from typing import Any
 
 import pandas as pd
 
-from mcmo.base import InputError, listed
-from mcmo.cohort import SETTINGS, is_radiomic
-from mcmo.features import FEATURE_NAMES, FeatureSettings
-from mcmo.tables import column_key
+from mcmo.base import InputError, listed, option
+from mcmo.cohort import SETTINGS
+from mcmo.features import FeatureSettings
+from mcmo.tables import find_columns
 
 _PYRADIOMICS_COLUMN = "diagnostics_configuration_settings"
 _PYRADIOMICS_DEFAULTS = {
@@ -54,19 +54,15 @@ def table_settings(
     return first
 
 
-def pyradiomics_columns(header: Sequence[str]) -> list[str]:
-    """The column in which pyradiomics' batch output records its settings, if it is there."""
-    return [name for name in header if column_key(name) == _PYRADIOMICS_COLUMN][:1]
-
-
 def check_pyradiomics_settings(source: str, columns: pd.DataFrame, given: FeatureSettings | None) -> None:
     """Refuse batch output whose recorded binning or resampling differs between rows, or from `given`."""
     seen: list[tuple[str, Mapping[str, Any]]] = []
     if given is not None and given.pyradiomics_params is not None:
         seen.append(("the expected settings", given.pyradiomics_params.get("setting") or {}))
-    for name in pyradiomics_columns(list(columns)):
+    for name in find_columns([_PYRADIOMICS_COLUMN], columns).values():
         for row, text in columns[name].drop_duplicates().items():
-            if recorded := _recorded_settings(text):
+            recorded = _recorded_settings(text)
+            if recorded:
                 seen.append((f"row {row}", recorded))
     for place, settings in seen[1:]:
         for key, default in _PYRADIOMICS_DEFAULTS.items():
@@ -80,14 +76,12 @@ def check_pyradiomics_settings(source: str, columns: pd.DataFrame, given: Featur
 
 def check_settings_give(source: str, features: Sequence[str], settings: FeatureSettings) -> None:
     """Refuse settings that could not measure these features on a new scan."""
-    if settings.pyradiomics_params is None:
-        foreign = [name for name in features if name not in FEATURE_NAMES]
-    else:
-        foreign = [name for name in features if name in FEATURE_NAMES or not is_radiomic(name)]
+    foreign = [name for name in features if not settings.gives(name)]
     if foreign:
         raise InputError(
             f"The extraction settings do not give the feature {listed(foreign, 3)} of {source}. For "
-            "pyradiomics' features give --pyradiomics-params. For patient data such as age use --clinical."
+            "pyradiomics' features give its parameter file. For patient data such as age use "
+            f"{option('clinical')}."
         )
 
 
@@ -103,7 +97,8 @@ def _parse(where: str, text: str) -> FeatureSettings:
 def _recorded_settings(text: str) -> Mapping[str, Any]:
     """pyradiomics writes a Python literal; anything else in that column says nothing."""
     with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        if isinstance(recorded := ast.literal_eval(text), dict):
+        recorded = ast.literal_eval(text)
+        if isinstance(recorded, dict):
             return recorded
     return {}
 

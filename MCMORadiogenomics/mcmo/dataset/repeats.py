@@ -1,54 +1,54 @@
 """Second readings and changed contours, lined up with the primary readings that they repeat."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from mcmo.base import Floats, InputError
-from mcmo.cohort import DICE, READER, ranked_readers
-from mcmo.dataset.selection import Selection
-from mcmo.dataset.table import CHANGED_CONTOUR, FeatureTable
-from mcmo.tables import MAX_CELLS, NumberReader, fold, likelier_mark, too_large
+from mcmo.cohort import CASE_ID, DICE, PATIENT_ID, READER, ranked_readers
+from mcmo.dataset.table import CHANGED_CONTOUR, FeatureTable, cells_of
+from mcmo.tables import MAX_CELLS, fold, read_numbers, too_large
 
 
-def other_readings(
-    table: FeatureTable, patients: Sequence[str], selection: Selection, features: Sequence[int]
-) -> tuple[Floats | None, tuple[str, ...], Floats | None]:
-    """Cases by readers by `features`, the readers' names (people first), and each reading's Dice."""
-    readers, left_out = table.text(READER), table.left_out
-    case_of: dict[int | None, int] = {row: case for case, row in enumerate(selection.rows)}
-    found: dict[tuple[int, str], int] = {}
-    for row, primary in enumerate(selection.primary_of):
-        if primary == row or primary not in case_of or left_out[row] not in ("", CHANGED_CONTOUR):
-            continue
-        if found.setdefault((case_of[primary], fold(readers[row])), row) != row:
-            raise InputError(
-                f"{table.source} has two readings by {readers[row]!r} of the tumour that is case "
-                f"{table.case_ids[selection.rows[case_of[primary]]]}. Give each tumour one case_id in all "
-                "its rows, and each reading a reader of its own."
-            )
-    if not found:
-        return None, (), None
-    spelling = {fold(name): name for name in sorted((readers[row] for row in found.values()), reverse=True)}
-    names = [name for name in ranked_readers(patients, readers) if name in spelling]
-    shape = (len(selection.rows), len(names))
-    if shape[0] * shape[1] * len(features) > 2 * MAX_CELLS:
+class Readings(NamedTuple):
+    values: Floats | None = None
+    """Cases by readers by features, with NaN where a case lacks that reading."""
+    names: tuple[str, ...] = ()
+    """People first."""
+    dice: Floats | None = None
+
+
+def other_readings(table: FeatureTable, rows: pd.DataFrame, used: pd.Index, features: list[str]) -> Readings:
+    """The other readings of the `used` rows. `rows` is a `Selection`'s."""
+    is_repeat = rows["primary"].isin(used) & (rows["primary"] != rows.index)
+    others = rows[is_repeat & rows["unusable"].isin(["", CHANGED_CONTOUR])]
+    if others.empty:
+        return Readings()
+    others = others.assign(folded=others[READER].map(fold))
+    twice = others[others.duplicated(["primary", "folded"])]
+    if len(twice):
+        raise InputError(
+            f"{table.source} has two readings by {twice[READER].iloc[0]!r} of the tumour that is case "
+            f"{rows.loc[twice['primary'].iloc[0], CASE_ID]}. Give each tumour one case_id in all "
+            "its rows, and each reading a reader of its own."
+        )
+    spelling = others.groupby("folded")[READER].min()
+    readers = [
+        name for name in ranked_readers(list(rows[PATIENT_ID]), list(rows[READER])) if name in spelling
+    ]
+    if len(used) * len(readers) * len(features) > 2 * MAX_CELLS:
         raise too_large(table.source, f"{2 * MAX_CELLS:,} for cases times readers times features")
-    repeats, dice, overlaps = np.full((*shape, len(features)), np.nan), np.full(shape, np.nan), _dice(table)
-    for (case, reader), row in found.items():
-        repeats[case, names.index(reader)] = table.values[row, features]
-        dice[case, names.index(reader)] = overlaps[row]
-    return (
-        repeats,
-        tuple(spelling[name] or "unnamed" for name in names),
-        None if np.isnan(dice).all() else dice,
-    )
+    overlaps = read_numbers(cells_of(table.columns, DICE)[others.index])
+    if overlaps.faults:
+        position = min(overlaps.faults)
+        where = f"{table.source}, row {others.index[position]}, column {DICE}"
+        raise InputError(f"{where}: {overlaps.faults[position]}")
 
-
-def _dice(table: FeatureTable) -> Floats:
-    cells = table.text(DICE)
-    reader = NumberReader(table.source, [DICE], likelier_mark(cells))
-    for number, cell in zip(table.columns.index, cells, strict=True):
-        reader.read(number, [cell])
-    reader.check([0])
-    return reader.values[:, 0]
+    places = used.get_indexer(others["primary"]), pd.Index(readers).get_indexer(others["folded"])
+    values = np.full((len(used), len(readers), len(features)), np.nan)
+    dice = np.full((len(used), len(readers)), np.nan)
+    values[places] = table.features.loc[others.index, features]
+    dice[places] = overlaps.values
+    names = tuple(spelling[name] or "unnamed" for name in readers)
+    return Readings(values, names, None if np.isnan(dice).all() else dice)

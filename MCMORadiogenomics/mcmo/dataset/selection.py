@@ -1,137 +1,133 @@
 """Which rows of a table train: not excluded, of one phase, and each tumour's primary reading."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from mcmo.base import Bools, Floats, InputError, counted, listed
-from mcmo.cohort import PHASE, READER, SPLIT, is_stability, primary_rows
-from mcmo.dataset.table import CHANGED_CONTOUR, FeatureTable
-from mcmo.tables import categories, fold
-
-_TRAINING = frozenset({"train", "training", "training set", "development", "dev", "discovery", "derivation"})
-_TEST = frozenset({"test", "testing", "test set", "holdout", "hold out", "held out", "external"})
-_VALIDATION = frozenset({"validation", "validation set", "val", "valid"})
+from mcmo.base import InputError, counted, listed, option
+from mcmo.cohort import CASE_ID, EXCLUDE_REASON, PATIENT_ID, PHASE, READER, is_stability, primary_rows
+from mcmo.dataset.join import Joined
+from mcmo.dataset.table import CHANGED_CONTOUR, cells_of
+from mcmo.tables import read_categories, read_category
 
 
 @dataclass(frozen=True)
 class Selection:
-    rows: list[int]
-    """The table's rows that are used, in an order that the file's own order does not change."""
-    primary_of: list[int | None]
-    """For every row of the table, the primary reading of its tumour."""
-    tumours: list[tuple[str, str]]
-    """For every row of the table, a key that the phases and readings of one tumour share."""
-    is_test: Bools
+    rows: pd.DataFrame
+    """Every row of the table, by number: its case_id, patient_id, phase and reader, and
+
+    unusable   why it is not a measured tumour, or ""
+    left_out   why it does not train or test, or ""
+    primary    the row of the primary reading of its tumour and phase, or -1
+    tumour     a number that the phases and readings of one tumour share
+    """
+    used: pd.Index
+    """The rows that train or test, in an order that the file's own order does not change."""
     phase: str | None
     phases: dict[str, int]
     """Patients by phase, the commonest first."""
     phase_problem: str | None
-    """Why a phase must be chosen. Until then, `rows` has each patient's commonest phase."""
-    flow: tuple[tuple[str, int], ...]
+    """Why a phase must be chosen. Until then, each patient's commonest phase is used."""
     notes: tuple[str, ...]
 
+    @property
+    def cases(self) -> pd.DataFrame:
+        return self.rows.loc[self.used]
 
-def select_rows(table: FeatureTable, patients: Sequence[str], phase: str | None) -> Selection:
-    phases, readers = categories(table.text(PHASE)), table.text(READER)
-    primary_of = primary_rows(table.case_ids, patients, phases, readers)
-    reasons = [
-        CHANGED_CONTOUR if is_stability(reader) else reason or ("" if primary == row else "second reading")
-        for row, (reason, reader, primary) in enumerate(zip(table.left_out, readers, primary_of, strict=True))
-    ]
-    scans = {(patients[row], phases[row]) for row, reason in enumerate(reasons) if not reason}
-    read = Counter(name for _, name in scans)
-    by_phase = {name: read[name] for name in sorted(read, key=lambda name: (-read[name], name))}
-    named = [name for name in by_phase if name]
+    @property
+    def flow(self) -> tuple[tuple[str, int], ...]:
+        return tuple(sorted(Counter(filter(None, read_categories(self.rows["left_out"]))).items()))
+
+
+def select_rows(joined: Joined, phase: str | None) -> Selection:
+    source = joined.table.source
+    rows = _with_tumours(_with_primary_readings(_described_rows(joined)))
+    scans = rows[rows["left_out"] == ""].drop_duplicates([PATIENT_ID, PHASE])
+    patients_by_phase = scans[PHASE].value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    named = {name: int(count) for name, count in patients_by_phase.items() if name}
+
     problem = None
     if phase and named:
-        phase = _find_phase(table.source, phase, named)
-        chosen = dict.fromkeys(patients, phase)
+        chosen = phase = _find_phase(source, phase, list(named))
     else:
-        chosen = dict(sorted(scans, key=lambda scan: (-read[scan[1]], scan[1]), reverse=True))
-        if several := sorted(patient for patient, name in scans if name != chosen[patient]):
+        commonest_first = scans.sort_values(PHASE, key=patients_by_phase.index.get_indexer)
+        chosen = rows[PATIENT_ID].map(commonest_first.groupby(PATIENT_ID)[PHASE].first())
+        several = scans.loc[scans.duplicated(PATIENT_ID), PATIENT_ID]
+        if len(several):
             problem = (
-                f"{table.source} has several phases of one patient, such as {several[0]}, and a model learns "
-                f"from one. Choose a phase with --phase: {listed(named)}."
+                f"{source} has several phases of one patient, such as {several.min()}. "
+                f"Choose a phase with {option('phase')}: {listed(list(named))}."
             )
-    for row, reason in enumerate(reasons):
-        if not reason and phases[row] != chosen[patients[row]]:
-            reasons[row] = "other phase" if phases[row] else "phase not stated"
+    is_other = (rows["left_out"] == "") & (rows[PHASE] != chosen)
+    rows.loc[is_other, "left_out"] = np.where(rows[PHASE] == "", "phase not stated", "other phase")[is_other]
 
-    rows = [row for row, reason in enumerate(reasons) if not reason]
-    if not rows:
-        raise InputError(f"No row of {table.source} is left to train on: {listed(sorted(set(reasons)))}.")
-    rows.sort(key=lambda row: (table.case_ids[row], _content(table.values[row])))
-    used = Counter(phases[row] for row in rows)
-    is_test, notes = _test_rows(table, patients, rows)
-    if len(used) > 1 and not problem:
-        mix = ", ".join(f"{count} {name or 'not stated'}" for name, count in sorted(used.items()))
-        notes.append(f"The cases differ in contrast phase ({mix}) and train together. --phase picks one.")
-    if repeated := sum(count > 1 for count in Counter(patients[row] for row in rows).values()):
-        notes.append(f"There are several rows for {counted(repeated, 'patient')}. They stay in one fold.")
+    cases = rows[rows["left_out"] == ""]
+    if cases.empty:
+        raise InputError(f"No row of {source} is left to train on: {listed(sorted(set(rows['left_out'])))}.")
+    only_phase = cases[PHASE].iloc[0] if cases[PHASE].nunique() == 1 else None
     return Selection(
         rows=rows,
-        primary_of=primary_of,
-        tumours=_tumours(table.case_ids, patients, phases, primary_of),
-        is_test=is_test,
-        phase=phase or (next(iter(used)) if len(used) == 1 else None) or None,
-        phases={name: by_phase[name] for name in named},
+        used=_in_order(cases, joined.table.features),
+        phase=phase or only_phase or None,
+        phases=named,
         phase_problem=problem,
-        flow=tuple(sorted(Counter(filter(None, categories(reasons))).items())),
-        notes=tuple(notes),
+        notes=_notes(cases, mentions_phases=not problem),
     )
 
 
-def _content(values: Floats) -> bytes:
-    """Orders rows that share a case id, whatever the order of the columns."""
-    return np.sort(values).tobytes()
+def _described_rows(joined: Joined) -> pd.DataFrame:
+    rows = joined.columns[[CASE_ID, PATIENT_ID]].copy()
+    rows[PHASE] = read_categories(joined.table.text(PHASE))
+    rows[READER] = joined.table.text(READER)
+    rows["unusable"] = joined.table.why_left_out(cells_of(joined.columns, EXCLUDE_REASON))
+    return rows.astype(object)
 
 
-def _find_phase(source: str, phase: str, named: Sequence[str]) -> str:
-    for name in named:
-        if fold(name) == fold(phase):
-            return name
-    raise InputError(f"{source} has no usable row of the phase {phase!r}. Its phases are {listed(named)}.")
+def _with_primary_readings(rows: pd.DataFrame) -> pd.DataFrame:
+    positions = primary_rows(*(list(rows[name]) for name in (CASE_ID, PATIENT_ID, PHASE, READER)))
+    numbers = list(rows.index)
+    rows = rows.assign(primary=[-1 if position is None else numbers[position] for position in positions])
+    is_second = (rows["unusable"] == "") & (rows["primary"] != rows.index)
+    left_out = rows["unusable"].mask(is_second, "second reading")
+    return rows.assign(left_out=left_out.mask(rows[READER].map(is_stability), CHANGED_CONTOUR))
 
 
-def _tumours(
-    case_ids: Sequence[str], patients: Sequence[str], phases: Sequence[str], primary_of: Sequence[int | None]
-) -> list[tuple[str, str]]:
+def _with_tumours(rows: pd.DataFrame) -> pd.DataFrame:
     """A patient's rows show one tumour, unless a scan has several; then the case id tells them apart."""
-    in_scan = Counter((patients[row], phases[row]) for row, of in enumerate(primary_of) if of == row)
-    several = {patient for (patient, _), count in in_scan.items() if count > 1}
-    return [(who, case if who in several else "") for case, who in zip(case_ids, patients, strict=True)]
+    primaries = rows[rows["primary"] == rows.index]
+    with_several = primaries.loc[primaries.duplicated([PATIENT_ID, PHASE]), PATIENT_ID]
+    names = rows[CASE_ID].where(rows[PATIENT_ID].isin(with_several), "")
+    return rows.assign(tumour=rows.groupby([PATIENT_ID, names]).ngroup())
 
 
-def _test_rows(table: FeatureTable, patients: Sequence[str], rows: Sequence[int]) -> tuple[Bools, list[str]]:
-    """Any row of a patient may give the side. A validation set is the test set only if there is no other."""
-    stated = [
-        (patient, number, word)
-        for patient, number, text, left_out in zip(
-            patients,
-            table.columns.index,
-            categories(table.text(SPLIT)),
-            table.left_out,
-            strict=True,
+def _find_phase(source: str, phase: str, named: list[str]) -> str:
+    found = read_category(phase, named)
+    if found not in named:
+        raise InputError(
+            f"{source} has no usable row of the phase {phase!r}. Its phases are {listed(named)}."
         )
-        if (word := fold(text).replace("-", " ")) and not left_out
-    ]
-    words = {word for _, _, word in stated}
-    held_out = _TEST if words & _TEST else _VALIDATION
-    sides: dict[str, bool] = {}
-    for patient, number, word in stated:
-        if word not in _TRAINING | _TEST | _VALIDATION:
-            raise InputError(f"{table.source}, row {number}: the {SPLIT} is {word!r}. Write train or test.")
-        if sides.setdefault(patient, word in held_out) != (word in held_out):
-            raise InputError(
-                f"Patient {patient} is in both the training and the test set of {table.source}. "
-                f"Give all of a patient's rows the same {SPLIT}."
-            )
+    return found
+
+
+def _in_order(cases: pd.DataFrame, features: pd.DataFrame) -> pd.Index:
+    """By case id. Rows that share one go by their values, whatever the order of the columns."""
+    sharing = cases.index[cases.duplicated(CASE_ID, keep=False)]
+    content = dict(zip(sharing, map(bytes, np.sort(features.loc[sharing].to_numpy(), axis=1)), strict=True))
+    case_ids = cases[CASE_ID].to_dict()
+    return pd.Index(sorted(case_ids, key=lambda row: (case_ids[row], content.get(row, b""))))
+
+
+def _notes(cases: pd.DataFrame, mentions_phases: bool) -> tuple[str, ...]:
     notes = []
-    if words & _TEST and words & _VALIDATION:
-        notes.append("The split's validation rows train too, as cross-validation takes their place.")
-    if sides and (unstated := sum(patients[row] not in sides for row in rows)):
-        notes.append(f"The {SPLIT} is empty for {counted(unstated, 'case')}, taken as training.")
-    return np.array([sides.get(patients[row], False) for row in rows]), notes
+    by_phase = cases[PHASE].value_counts().sort_index()
+    if mentions_phases and len(by_phase) > 1:
+        mix = ", ".join(f"{count} {name or 'not stated'}" for name, count in by_phase.items())
+        notes.append(
+            f"The cases differ in contrast phase ({mix}) and train together. {option('phase')} picks one."
+        )
+    repeated = int((cases[PATIENT_ID].value_counts() > 1).sum())
+    if repeated:
+        notes.append(f"There are several rows for {counted(repeated, 'patient')}. They stay in one fold.")
+    return tuple(notes)

@@ -1,73 +1,75 @@
 """A feature table: which case each row is, its features as numbers, and its other columns as text."""
 
-import sys
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress
 
 import numpy as np
 import pandas as pd
 
-from mcmo.base import Bools, Floats, InputError, Progress, counted, listed
+from mcmo.base import Floats, InputError, Progress, counted, listed, option
 from mcmo.cohort import (
     CASE_ID,
     EXCLUDE_REASON,
-    MAX_OFFERED_COLUMNS,
     READER,
+    RESERVED,
     SETTINGS,
     SYNTHETIC,
-    candidate_features,
-    carried_columns,
-    feature_spelling,
     id_candidates,
     id_columns,
+    is_bookkeeping,
     is_stability,
     is_summary,
-    looks_measured,
-    numeric_columns_left_out,
-    picked_features,
+    open_case_table,
     read_id,
 )
-from mcmo.dataset.provenance import check_pyradiomics_settings, pyradiomics_columns, table_settings
-from mcmo.features import FeatureSettings
-from mcmo.tables import (
-    NumberReader,
-    Sheet,
-    Source,
-    as_text,
-    clean,
-    decimal_mark,
-    is_set,
-    open_sheet,
-    text_frame,
-)
+from mcmo.dataset.feature_columns import candidate_features, feature_spelling, looks_measured, picked_features
+from mcmo.dataset.provenance import check_pyradiomics_settings, table_settings
+from mcmo.features import FeatureSettings, describe_feature
+from mcmo.tables import Source, Table, as_text, clean, is_set, loose_name, read_numbers, with_points
 
 CHANGED_CONTOUR = "changed contour"
 
 
 @dataclass(frozen=True)
 class FeatureTable:
-    """Rows in the file's order. `columns` is indexed by row number, and holds "" for an empty cell."""
+    """Both frames are indexed by row number, in the file's order."""
 
     source: str
-    case_ids: tuple[str, ...]
-    feature_names: tuple[str, ...]
-    values: Floats
+    features: pd.DataFrame
     columns: pd.DataFrame
+    """Text, with "" for an empty cell and points in numbers. It always has a case_id."""
     settings: FeatureSettings | None
     synthetic: bool
     notes: tuple[str, ...]
 
-    def text(self, name: str) -> list[str]:
-        """A column's cells, all empty if the table lacks it."""
-        return list(self.columns[name]) if name in self.columns else [""] * len(self.case_ids)
+    @cached_property
+    def case_ids(self) -> tuple[str, ...]:
+        return tuple(self.columns[CASE_ID])
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        return tuple(self.features)
 
     @cached_property
-    def left_out(self) -> list[str]:
+    def values(self) -> Floats:
+        return np.ascontiguousarray(self.features, dtype=float)
+
+    def text(self, name: str) -> list[str]:
+        return list(cells_of(self.columns, name))
+
+    def why_left_out(self, exclude_reasons: "pd.Series[str]") -> "pd.Series[str]":
         """For each row, why it is not a measured tumour, or ""."""
-        rows = zip(self.text(EXCLUDE_REASON), _measured(self.values), self.text(READER), strict=True)
-        return [_why_left_out(*row) for row in rows]
+        reasons = pd.Series("", index=self.columns.index, dtype=object)
+        reasons[cells_of(self.columns, READER).map(is_stability)] = CHANGED_CONTOUR
+        reasons[~_is_measured(self.features)] = "no feature values"
+        return reasons.mask(exclude_reasons.map(is_set), "excluded: " + exclude_reasons)
+
+
+def cells_of(columns: pd.DataFrame, name: str) -> "pd.Series[str]":
+    """A column of text, all empty if it is not there."""
+    return columns[name] if name in columns else pd.Series("", index=columns.index, dtype=object)
 
 
 def read_feature_table(
@@ -82,125 +84,137 @@ def read_feature_table(
 
     With `features`, the values come in that order. `settings` that differ from the table's are refused.
     """
-    whole = read_every_row(table, features, settings, not_features, progress)
-    keep = [not reason for reason in whole.left_out]
-    if not any(keep):
+    opened = open_case_table(table, [*not_features, *(features or ())], progress)
+    whole = read_every_row(opened, features, settings, not_features, progress)
+    reasons = whole.why_left_out(cells_of(whole.columns, EXCLUDE_REASON))
+    kept = reasons == ""
+    if not kept.any():
         raise InputError(f"Every row of {whole.source} is excluded or has no feature values.")
+    skipped = list(whole.columns.loc[~kept & (reasons != CHANGED_CONTOUR), CASE_ID])
     notes = whole.notes
-    if skipped := [
-        case
-        for case, why in zip(whole.case_ids, whole.left_out, strict=True)
-        if why not in ("", CHANGED_CONTOUR)
-    ]:
+    if skipped:
         notes += (f"Left out {counted(len(skipped), 'row')}, excluded or empty: {listed(skipped)}.",)
-    case_ids = tuple(compress(whole.case_ids, keep))
-    return replace(
-        whole, case_ids=case_ids, values=whole.values[keep], columns=whole.columns[keep], notes=notes
-    )
+    return replace(whole, features=whole.features[kept], columns=whole.columns[kept], notes=notes)
 
 
 def read_every_row(
-    table: Source,
+    table: Table,
     features: Sequence[str] | None,
     settings: FeatureSettings | None,
     not_features: Collection[str],
     progress: Progress | None,
 ) -> FeatureTable:
-    with open_sheet(table, [*not_features, *(features or ())]) as sheet:
-        if features:
-            picked, certain = picked_features(sheet.name, sheet.header, features, not_features), True
+    if features:
+        picked, are_certain = picked_features(table.name, table.header, features, not_features), True
+    else:
+        candidates, are_certain = candidate_features(table.header, not_features)
+        picked = {column: feature_spelling(column) for column in candidates}
+    if len(set(picked.values())) < len(picked):
+        raise InputError(f"{table.name} has one feature under two spellings. Keep one column.")
+    others = _other_columns(table.header, picked, not_features)
+    cells = table.read([*picked, *others], numeric=list(picked), progress=progress)
+    notes = list(table.notes)
+    cells = _without_summaries(table, cells, notes)
+
+    numbers = _feature_values(table, cells[list(picked)], are_certain)
+    columns = _text_columns(table, cells.drop(columns=numbers.columns))
+    unused = [] if features else _unused_numbers(columns, not_features)
+    if unused:
+        notes.append(f"Numeric columns that are not used as features: {listed(unused, 30)}.")
+
+    is_measured = _is_measured(numbers)
+    columns[CASE_ID] = _case_ids(table.name, columns, is_measured, notes)
+    check_pyradiomics_settings(table.name, columns[is_measured], settings)
+    return FeatureTable(
+        source=table.name,
+        features=numbers.rename(columns=picked),
+        columns=columns,
+        settings=table_settings(table.name, cells_of(columns, SETTINGS)[is_measured], settings),
+        synthetic=any(map(is_set, cells_of(columns, SYNTHETIC))),
+        notes=tuple(notes),
+    )
+
+
+def _other_columns(header: Sequence[str], features: Collection[str], asked: Collection[str]) -> list[str]:
+    """A name that is there twice is passed over, unless it is needed; reading it is then refused."""
+    needed = set(map(loose_name, (*asked, *RESERVED, *id_columns(header))))
+    others = []
+    for name, count in Counter(header).items():
+        is_spare = count > 1 or describe_feature(name)
+        if name not in features and (loose_name(name) in needed or not is_spare):
+            others.append(name)
+    return others
+
+
+def _without_summaries(table: Table, cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    first = cells_of(cells, table.header[0]).map(as_text)
+    ids = cells_of(cells, next(iter(id_columns(table.header)), ""))
+    titles = ids.where(ids != "", first)
+    summaries = titles[[is_summary(title) for title in titles]]
+    for number, title in summaries.items():
+        notes.append(f"Row {number} of {table.name} is a summary ({title}), and was left out.")
+    if len(summaries) == len(cells):
+        raise InputError(f"{table.name} has no rows below its header.")
+    return cells.drop(index=summaries.index) if len(summaries) else cells
+
+
+def _feature_values(table: Table, cells: pd.DataFrame, are_certain: bool) -> pd.DataFrame:
+    """The columns as floats. Unless they `are_certain` to be features, only those that hold measurements."""
+    names, values = [], np.empty(cells.shape[::-1])
+    for name, column in cells.items():
+        if column.dtype.kind in "fiu":
+            numbers, faults = column.to_numpy(dtype=float, na_value=np.nan), {}
         else:
-            candidates, certain = candidate_features(sheet.header, not_features)
-            picked = {feature_spelling(name): name for name in candidates}
-            if len(picked) < len(candidates):
-                sheet.positions(candidates)
-                raise InputError(f"{sheet.name} has one feature under two spellings. Keep one column.")
-        taken = set(picked.values())
-        carried = carried_columns([name for name in sheet.header if name not in taken], not_features)
-        reader, columns, notes = _read_rows(
-            sheet, list(picked.values()), carried + pyradiomics_columns(sheet.header), progress
-        )
-
-    used = list(range(len(picked)))
-    if not certain:
-        used, columns = _set_aside_unmeasured(reader, columns)
-    if not used:
-        raise InputError(
-            f"{sheet.name} has no feature columns. Give a table that mcmo extract or pyradiomics wrote, "
-            "or name its features with --feature."
-        )
-    reader.check(used)
-    values = reader.values if len(used) == len(picked) else reader.values[:, used]
-    names = tuple(np.array(list(picked), dtype=object)[used])
-    if not features and (
-        left_out := numeric_columns_left_out(sheet, {picked[name] for name in names}, not_features)
-    ):
-        notes.append(f"Numeric columns that are not used as features: {listed(left_out, 30)}.")
-
-    measured = _measured(values)
-    case_ids = _case_ids(sheet.name, columns, measured, notes)
-    check_pyradiomics_settings(sheet.name, columns[measured], settings)
-    if SETTINGS in columns:
-        settings = table_settings(sheet.name, columns.loc[measured, SETTINGS], settings)
-    synthetic = SYNTHETIC in columns and any(map(is_set, columns[SYNTHETIC]))
-    return FeatureTable(sheet.name, case_ids, names, values, columns, settings, synthetic, tuple(notes))
-
-
-def _read_rows(
-    sheet: Sheet, numeric: list[str], carried: list[str], progress: Progress | None
-) -> tuple[NumberReader, pd.DataFrame, list[str]]:
-    numbers_at, texts_at = sheet.positions(numeric), sheet.positions(carried)
-    (id_at,) = sheet.positions(id_columns(sheet.header)[:1] or sheet.header[:1])
-    reader = NumberReader(sheet.name, numeric, decimal_mark(sheet))
-    texts, notes = {}, list(sheet.notes)
-    for number, cells in sheet.table_rows(progress, needed=max(numbers_at, default=-1) + 1):
-        if is_summary(title := clean(cells[id_at]) or clean(cells[0])):
-            notes.append(f"Row {number} of {sheet.name} is a summary ({title}), and was left out.")
+            read = read_numbers(column.to_numpy(dtype=object, na_value=None), table.notation)
+            numbers, faults = read.values, read.faults
+            if not are_certain and not read.is_numeric:
+                continue
+        if not are_certain and not looks_measured(numbers):
             continue
-        reader.read(number, [cells[at] for at in numbers_at])
-        texts[number] = [sys.intern(clean(cells[at])) for at in texts_at]
-    if not texts:
-        raise InputError(f"{sheet.name} has no rows below its header.")
-    return reader, text_frame(texts, carried), notes
+        if faults:
+            position = min(faults)
+            raise InputError(f"{table.name}, row {cells.index[position]}, column {name}: {faults[position]}")
+        values[len(names)] = numbers
+        names.append(name)
+    if not names:
+        raise InputError(
+            f"{table.name} has no feature columns. Give a table that mcmo extract or pyradiomics wrote, "
+            f"or name its features with {option('features')}."
+        )
+    return pd.DataFrame(values[: len(names)].T, index=cells.index, columns=names, copy=False)
 
 
-def _set_aside_unmeasured(reader: NumberReader, columns: pd.DataFrame) -> tuple[list[int], pd.DataFrame]:
-    """Of columns whose names prove nothing, which hold measurements; the others become text columns."""
-    used = []
-    others: dict[str, list[str]] = {}
-    for column, numbers in enumerate(reader.values.T if reader.names else ()):
-        words = reader.words.get(column, {})
-        if looks_measured(numbers, len(words)):
-            used.append(column)
-        elif len(others) < MAX_OFFERED_COLUMNS:
-            cells = zip(columns.index, numbers, strict=True)
-            others[reader.names[column]] = [words.get(row) or as_text(number) for row, number in cells]
-    return used, columns.join(pd.DataFrame(others, index=columns.index, dtype=object))
+def _text_columns(table: Table, cells: pd.DataFrame) -> pd.DataFrame:
+    texts = {}
+    for name, column in cells.items():
+        values = column.to_numpy(dtype=object, na_value=None)
+        texts[name] = [cell if isinstance(cell, str) else clean(as_text(cell)) for cell in values]
+        if not id_columns([name]) and column.dtype.kind not in "fiu":
+            texts[name] = with_points(texts[name], table.notation)
+    return pd.DataFrame(texts, index=cells.index, dtype=object)
 
 
-def _case_ids(source: str, columns: pd.DataFrame, measured: Bools, notes: list[str]) -> tuple[str, ...]:
+def _unused_numbers(columns: pd.DataFrame, not_features: Collection[str]) -> list[str]:
+    """Columns that a user may have expected to be features."""
+    expected = set(map(loose_name, not_features))
+    free = [name for name in columns if not is_bookkeeping(name) and loose_name(name) not in expected]
+    return sorted(name for name in free if read_numbers(columns[name]).is_numeric)
+
+
+def _case_ids(source: str, columns: pd.DataFrame, is_measured: pd.Series, notes: list[str]) -> pd.Series:
     candidates = id_candidates(columns)
     if not candidates:
         notes.append(f"{source} has no {CASE_ID} column, so each row counts as a patient of its own.")
-        return tuple(f"row {number}" for number in columns.index)
+        return pd.Series([f"row {number}" for number in columns.index], columns.index, dtype=object)
     name = candidates[0]
-    if name not in id_columns([name]):
+    if not id_columns([name]):
         notes.append(f"{source} has no {CASE_ID} column, so the column {name} names its cases.")
-    ids = []
-    for (number, text), has_features in zip(columns[name].items(), measured, strict=True):
-        if has_features and not text:
-            raise InputError(f"{source}, row {number} has no {name}. Fill it in, or delete the row.")
-        ids.append(read_id(text, f"{source}, row {number}") or f"row {number}")
-    return tuple(ids)
+    nameless = columns.index[is_measured & (columns[name] == "")]
+    if len(nameless):
+        raise InputError(f"{source}, row {nameless[0]} has no {name}. Fill it in, or delete the row.")
+    ids = [read_id(text, f"{source}, row {row}") or f"row {row}" for row, text in columns[name].items()]
+    return pd.Series(ids, columns.index, dtype=object)
 
 
-def _why_left_out(exclude_reason: str, is_measured: bool, reader: str) -> str:
-    if is_set(exclude_reason):
-        return f"excluded: {exclude_reason}"
-    if not is_measured:
-        return "no feature values"
-    return CHANGED_CONTOUR if is_stability(reader) else ""
-
-
-def _measured(values: Floats) -> Bools:
-    return np.asarray(~np.isnan(values).all(axis=1))
+def _is_measured(features: pd.DataFrame) -> pd.Series:
+    return pd.Series(~np.isnan(features.to_numpy()).all(axis=1), features.index)

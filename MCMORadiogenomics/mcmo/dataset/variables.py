@@ -1,70 +1,89 @@
-"""Columns that describe a case: clinical variables, and those that name a group, site or scanner."""
+"""Columns that describe a case: which ones a user means, and their values as numbers or categories."""
 
-from collections.abc import Sequence
-from difflib import get_close_matches
+import re
+from collections.abc import Collection, Iterable
 
 import numpy as np
+import pandas as pd
 
 from mcmo.base import Floats, InputError
-from mcmo.cohort import CASE_ID, PATIENT_ID, standard_name
+from mcmo.cohort import CASE_ID, PATIENT_ID
 from mcmo.dataset.join import Joined
 from mcmo.dataset.selection import Selection
-from mcmo.tables import DASHES, NumberReader, categories, likelier_mark
+from mcmo.tables import loose_name, read_categories, read_numbers
 
 MAX_CATEGORIES = 20
 
+Names = str | Iterable[str]
 Clinical = Floats | tuple[str, ...]
 
+_COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^(\[]*[)\]])")
+_MOST_COMMAS_IN_A_NAME = 8
 
-def text_column(joined: Joined, name: str) -> list[str]:
-    """A column for every row of the table, with one spelling of each word, and "" where it is missing."""
-    if standard_name(name) == PATIENT_ID:
-        return joined.patients
-    if standard_name(name) == CASE_ID:
-        return list(joined.table.case_ids)
-    cells = joined.column(name)
-    if cells is None:
-        alike = get_close_matches(name, joined.names, n=1)
-        raise InputError(
-            f"There is no column {name} in {joined.table.source} or its label files. "
-            + (f"Did you mean {alike[0]}?" if alike else "Check its spelling.")
-        )
-    return categories(cells)
+
+def as_texts(names: Names | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(() if names is None else names)
+
+
+def split_names(texts: Names | None, known: Collection[str]) -> list[str]:
+    """The names in texts such as ``Age, years,sex``. A comma parts two, unless it is part of a known one."""
+    spellings = {(loose_name(name), name.count(",")) for name in known if "," in name}
+    names = []
+    for text in as_texts(texts):
+        pieces = _COMMA_OUTSIDE_BRACKETS.split(text)
+        while pieces:
+            count = min(len(pieces), _MOST_COMMAS_IN_A_NAME + 1)
+            name = ",".join(pieces[:count])
+            while count > 1 and (loose_name(name), name.count(",")) not in spellings:
+                count -= 1
+                name = ",".join(pieces[:count])
+            names.append(name.strip())
+            pieces = pieces[count:]
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def categories_of(joined: Joined, column: str) -> "pd.Series[str]":
+    """For every row of the table: one spelling of each word, and "" where it is missing."""
+    cells = joined.columns[column]
+    return (
+        cells if column in (CASE_ID, PATIENT_ID) else pd.Series(read_categories(cells), cells.index, object)
+    )
+
+
+def tumour_values(joined: Joined, selection: Selection, column: str) -> "pd.Series[str]":
+    """For the rows that are used. A value on any row of a tumour fills its empty rows."""
+    cells, tumours = categories_of(joined, column), selection.rows["tumour"]
+    own = cells[selection.used]
+    if "" not in set(own) or tumours.is_unique:
+        return own
+    stated = cells[cells != ""].sort_values().groupby(tumours).last()
+    return own.mask(own == "", tumours[selection.used].map(stated).astype(object).fillna(""))
 
 
 def clinical_variable(joined: Joined, selection: Selection, name: str) -> Clinical:
-    """Numbers with NaN, or categories with "". A value on any row of a tumour fills its empty rows."""
-    column = text_column(joined, name)
-    stated = {tumour: text for text, tumour in sorted(zip(column, selection.tumours, strict=True)) if text}
-    cells = [column[row] or stated.get(selection.tumours[row], "") for row in selection.rows]
-    reader = NumberReader(joined.table.source, [name], likelier_mark(cells))
-    for place, cell in enumerate(cells):
-        reader.read(place, [cell])
-    words = reader.words.get(0, {})
-    numbers = reader.values[:, 0]
-    count = int((~np.isnan(numbers)).sum())
-    if not count and not words:
-        raise InputError(f"The clinical variable {name} has no values. Check that its ids match the table's.")
-    if len(words) > count:
+    """Numbers with NaN, or categories with ""."""
+    cells = tumour_values(joined, selection, joined.find(name))
+    numbers = read_numbers(cells)
+    if not numbers.is_numeric:
         return _as_categories(name, cells)
-    for place, word in words.items():
+    if numbers.faults:
+        position = min(numbers.faults)
+        case = selection.cases[CASE_ID].iloc[position]
         raise InputError(
-            f"The clinical variable {name} holds numbers, but {word!r} for "
-            f"{joined.table.case_ids[selection.rows[place]]}. Write a number there, or leave it empty."
+            f"The clinical variable {name} holds numbers, but for {case}, {numbers.faults[position]}"
         )
-    if reader.ambiguous_cell(0) or np.isinf(numbers).any():
-        raise InputError(
-            f"The clinical variable {name} holds an infinite value, or a number such as 1,234 that can be "
-            "read in two ways. Write finite numbers with a decimal point and no thousands separators."
-        )
-    return numbers
+    if np.isinf(numbers.values).any():
+        raise InputError(f"The clinical variable {name} holds an infinite value. Leave that cell empty.")
+    return numbers.values
 
 
-def _as_categories(name: str, cells: Sequence[str]) -> tuple[str, ...]:
+def _as_categories(name: str, cells: "pd.Series[str]") -> tuple[str, ...]:
     levels = set(cells) - {""}
+    if not levels:
+        raise InputError(f"The clinical variable {name} has no values. Check that its ids match the table's.")
     if len(levels) > MAX_CATEGORIES:
         raise InputError(
             f"The clinical variable {name} has {len(levels)} different words, such as {min(levels)!r}, and "
             f"the limit is {MAX_CATEGORIES}. Write numbers without units, or merge categories."
         )
-    return tuple("" if cell in DASHES else cell for cell in cells)
+    return tuple(cells)

@@ -98,6 +98,3 @@ def _category_key(text: str) -> str:
     """A column of whole numbers with a gap comes out of pandas as 3.0, 4.0."""
     whole = _WHOLE_FLOAT.fullmatch(fold(text))
     return whole[1] if whole else fold(text)
-
-
-categories = read_categories

@@ -45,8 +45,3 @@ def find_columns(wanted: Iterable[str], names: Iterable[str]) -> dict[str, str]:
 def column_key(name: str) -> str:
     """What stays of a name through a spreadsheet or R: ``Wavelet.LLH glcm`` gives ``wavelet_llh_glcm``."""
     return _PUNCTUATION.sub("_", unicodedata.normalize("NFKC", name).casefold()).strip("_")
-
-
-def squash(name: str) -> str:
-    """A name's letters and digits alone, so that ``PatientID`` equals ``patient id``."""
-    return column_key(name).replace("_", "")

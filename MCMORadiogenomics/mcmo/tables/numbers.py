@@ -98,10 +98,11 @@ def with_points(cells: Iterable[str], notation: Notation) -> list[str]:
     numbers = read_numbers(cells, notation)
     if not numbers.is_numeric:
         return cells
-    return [
-        as_text(value) if marks.search(cell) and not math.isnan(value) else cell
-        for cell, value in zip(cells, numbers.values, strict=True)
-    ]
+    for position, (cell, value) in enumerate(zip(cells, numbers.values, strict=True)):
+        is_plain = "," not in cell and _number(cell, ".") == value  # 1.10 may be an id
+        if not is_plain and not math.isnan(value):
+            cells[position] = as_text(value)
+    return cells
 
 
 def find_notation(cells: Iterable[str], otherwise: str = ".") -> Notation:

@@ -1,15 +1,14 @@
 """mcmo check: what training would use from a table and its labels."""
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
-from mcmo.base import Floats, counted, listed
-from mcmo.cli.dataset import add_dataset_arguments, dataset_options
+from mcmo.base import counted, listed
+from mcmo.cli.dataset import add_option_arguments, options_from
 from mcmo.cli.output import add_output_arguments, print_json, print_notes, print_table, progress_from
 from mcmo.cohort import is_stability
 from mcmo.dataset import (
-    Dataset,
     Survey,
     clinical_columns,
     group_columns,
@@ -17,20 +16,21 @@ from mcmo.dataset import (
     other_labels,
     survey_dataset,
 )
-from mcmo.learning import make_recipe
-from mcmo.study import Options, labelled_cases, shortage
+from mcmo.study import DATA, too_few
 
 _COUNTS = ("matched", "mutant", "wild_type", "missing")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("table", metavar="TABLE", help="the feature table")
-    add_dataset_arguments(parser)
+    add_option_arguments(parser, DATA)
     add_output_arguments(parser)
 
 
 def run(arguments: Namespace) -> int:
-    survey = survey_dataset(arguments.table, **dataset_options(arguments), progress=progress_from(arguments))
+    survey = survey_dataset(
+        arguments.table, **options_from(arguments).for_dataset(), progress=progress_from(arguments)
+    )
     summary = _summary(survey)
     if arguments.json:
         print_json(summary)
@@ -54,13 +54,13 @@ def _summary(survey: Survey) -> dict[str, Any]:
         "settings": dataset.settings.describe() if dataset.settings else None,
         "synthetic": dataset.synthetic,
         "genes": {
-            gene: asdict(report) | {"too_few": _too_few(dataset, gene, dataset.labels[gene])}
+            gene: asdict(report) | {"too_few": too_few(gene, dataset.labels[gene], dataset)}
             for gene, report in dataset.join.items()
         },
         "other_labels": {
-            name: {count: getattr(report, count) for count in _COUNTS}
-            | {"too_few": _too_few(dataset, name, labels)}
-            for name, (labels, report) in other_labels(survey).items()
+            name: {count: getattr(outcome.report, count) for count in _COUNTS}
+            | {"too_few": too_few(name, outcome.labels, dataset)}
+            for name, outcome in other_labels(survey).items()
         },
         "phase": None if selection.phase_problem else dataset.phase,
         "phases": selection.phases,
@@ -71,11 +71,6 @@ def _summary(survey: Survey) -> dict[str, Any]:
         "group_columns": group_columns(survey),
         "notes": [note for note in dataset.notes if note not in counts_in_words],
     }
-
-
-def _too_few(dataset: Dataset, gene: str, labels: Floats) -> str | None:
-    labelled = replace(dataset, labels={gene: labels})
-    return shortage(gene, labelled_cases(labelled, gene, Options(make_recipe()), ~dataset.is_test))
 
 
 def _print_summary(summary: dict[str, Any]) -> None:
