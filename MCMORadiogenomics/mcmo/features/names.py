@@ -9,7 +9,7 @@ from mcmo.features.families import DEFAULT_FAMILY, all_families
 from mcmo.features.family import Feature
 from mcmo.features.phases import PhasedName
 from mcmo.features.pyradiomics_names import CLASSES, pyradiomics_feature
-from mcmo.tables import column_key
+from mcmo.tables import loose_name, name_words
 
 FEATURE_NAMES = all_families()[DEFAULT_FAMILY].names
 
@@ -59,17 +59,18 @@ def find_mean(names: Sequence[str]) -> int | None:
 def _find(names: Sequence[str], preferred: Sequence[str]) -> int | None:
     keys = []
     for phased in map(PhasedName.parse, names):
-        keys.append(None if phased.comparison else column_key(phased.feature))
-    for key in map(column_key, preferred):
+        keys.append(None if phased.comparison else loose_name(phased.feature))
+    for key in map(loose_name, preferred):
         if key in keys:
             return keys.index(key)
     return None
 
 
 def _plain_feature(name: str) -> Feature | None:
-    key = column_key(name)
-    if key in _listed_features():
-        return _listed_features()[key]
+    listed = _listed_features().get(loose_name(name))
+    if listed:
+        return listed
+    key = "_".join(name_words(name))
     parts = _AS_WRITTEN.fullmatch(name) or _RESPELLED.fullmatch(key)
     if parts is None or _BOOKKEEPING.search(key):
         return None
@@ -81,5 +82,5 @@ def _listed_features() -> dict[str, Feature]:
     listed = {}
     for name, family in all_families().items():
         for feature in family.features:
-            listed[column_key(feature.name)] = replace(feature, family=name)
+            listed[loose_name(feature.name)] = replace(feature, family=name)
     return listed
