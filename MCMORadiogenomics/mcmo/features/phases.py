@@ -17,7 +17,7 @@ from typing import Self
 import numpy as np
 
 from mcmo.base import Floats, InputError
-from mcmo.tables import column_key
+from mcmo.tables import name_words
 
 _AT = "@"
 _PHASE_COUNTS = {"change": 2, "enhancement": 2, "washout": 3}
@@ -126,13 +126,13 @@ def _all_names(features: Sequence[str], phases: Sequence[str]) -> list[PhasedNam
     names = []
     for phase in phases:
         names += [PhasedName(feature, (phase,)) for feature in features]
-    in_hu = [feature for feature in features if _IN_HU.match(column_key(feature))]
+    in_hu = [feature for feature in features if _IN_HU.match(_words(feature))]
     for before, after in combinations(phases, 2):
         enhancing = is_unenhanced(before) and not is_unenhanced(after)
         comparison = "enhancement" if enhancing else "change"
         names += [PhasedName(feature, (before, after), comparison) for feature in in_hu]
     if is_unenhanced(phases[0]):
-        levels = [feature for feature in in_hu if _LEVEL.match(column_key(feature))]
+        levels = [feature for feature in in_hu if _LEVEL.match(_words(feature))]
         enhanced = [phase for phase in phases if not is_unenhanced(phase)]
         for early, late in combinations(enhanced, 2):
             names += [PhasedName(feature, (phases[0], early, late), "washout") for feature in levels]
@@ -140,8 +140,12 @@ def _all_names(features: Sequence[str], phases: Sequence[str]) -> list[PhasedNam
 
 
 def _place_in_time(phase: str) -> int | None:
-    key = column_key(phase)
+    key = _words(phase)
     for place, pattern in enumerate(_TIMELINE):
         if re.search(pattern, key):
             return place
     return None
+
+
+def _words(name: str) -> str:
+    return "_".join(name_words(name))
