@@ -58,7 +58,7 @@ def read_variants(sheet: Table, genes: Sequence[str], progress: Progress | None 
             ids[sample] = read_id(sample, f"{sheet.name}, row {row}")
         if max(len(symbols), len(ids)) > _MOST_NAMES:
             raise too_large(sheet.name, f"{_MOST_NAMES:,} samples or genes")
-        ours = variants[variants["gene"].map(symbols.get).notna()]
+        ours = variants[variants["gene"].isin([symbol for symbol in symbols if symbols[symbol]])]
         for row, symbol, kind, sample in ours.drop_duplicates().itertuples():
             samples = mutants.setdefault(str(symbols[symbol]), set())
             if _counts(f"{sheet.name}, row {row}", kind, ids[sample]):
