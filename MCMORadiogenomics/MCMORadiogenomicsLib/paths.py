@@ -27,6 +27,11 @@ def fileStamp(path: str) -> Hashable:
     return path, status.st_mtime_ns, status.st_size
 
 
+def isSameFile(path: StrPath, other: StrPath) -> bool:
+    """However each is spelled. On Windows, Qt writes / where Python writes \\."""
+    return isFile(path) and isFile(other) and Path(path).samefile(other)
+
+
 def isNewer(path: StrPath, than: StrPath) -> bool:
     return isFile(path) and isFile(than) and Path(path).stat().st_mtime > Path(than).stat().st_mtime
 

@@ -49,7 +49,7 @@ def test_each_disabled_button_says_what_is_missing(screen, logic):
 def test_predict_shows_the_command_lines_numbers_for_the_tumour_and_not_the_kidney(
     predicted, kidney, trained, run_mcmo
 ):
-    assert predicted.value("Tumour") == "Mass"
+    assert predicted.value("Tumour") == "Mass (7.8 mL, 121 HU)"
     printed = run_mcmo("predict", trained.model, kidney.image, kidney.mask, "--json").out
     ((header, scores, *votes),) = predicted.section("Details").tables()
     assert len(votes) == 6
@@ -97,11 +97,11 @@ def test_the_preselected_segment_follows_the_names_until_the_user_picks(screen, 
     assert "tumour's segment" in screen.why_disabled("Show features")
     segmentation.AddEmptySegment("", "Renal mass")
     screen.settle()
-    assert screen.value("Tumour") == "Renal mass"
+    assert screen.value("Tumour") == "Renal mass (empty)"
     screen.choose("Tumour", "Cyst")
     segmentation.AddEmptySegment("", "Vein")
     screen.settle()
-    assert screen.value("Tumour") == "Cyst"
+    assert screen.value("Tumour") == "Cyst (empty)"
 
 
 def paint(kidney, screen, trained):
@@ -206,7 +206,7 @@ def test_user_text_stays_text(screen, kidney, trained, tmp_path):
     mass(kidney).SetName(f"Mass {markup}")
     screen.browse("Model", tmp_path / "model.json")
     assert markup in screen.text
-    assert screen.value("Tumour") == f"Mass {markup}"
+    assert screen.value("Tumour").startswith(f"Mass {markup}")
     assert markup in screen.why_disabled("Predict")
     assert "<img" not in screen.button("Predict").toolTip()
 

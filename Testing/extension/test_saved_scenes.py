@@ -58,7 +58,7 @@ def open_scene(screen, path, tmp_path):
 def test_a_version_1_scene_opens_with_every_choice(screen, tmp_path):
     session = open_scene(screen, VERSION_1_SCENE, tmp_path)
     assert dataclasses.asdict(session.choices).items() >= VERSION_1_CHOICES.items()
-    assert [screen.value(title) for title in ("CT", "Segmentation", "Tumour")] == [
+    assert [screen.value(title).split(" (")[0] for title in ("CT", "Segmentation", "Tumour")] == [
         "Chosen CT",
         "Chosen outlines",
         "Cyst",

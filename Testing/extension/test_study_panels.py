@@ -90,6 +90,7 @@ def test_from_a_segment_through_a_cohort_to_a_model_with_the_command_lines_numbe
 
     cohort.select_row(0)
     cohort.click("Exclude...", "motion")
+    cohort.browse("Features", f"{folder.as_posix()}/./measured.csv")  # as Qt's spelling differs on Windows
     assert "Extract the features again" in train.why_disabled("Train..."), "or the excluded case would train"
 
     screen.click("Predict")

@@ -14,6 +14,7 @@ import vtk
 from PyQt5 import QtCore, QtGui, QtWidgets
 
 from host import scripted, widgets
+from host.editor import SegmentEditor
 from host.installers import ExtensionsManager, Packaging
 from host.pythonqt import Class, qt_module, unwrap, wrap
 from host.scene import Scene
@@ -72,18 +73,6 @@ class ModuleDescription:
     )
 
 
-class SegmentEditor:
-    """The Segment Editor module's `editor`. It keeps the calls that it gets."""
-
-    def __init__(self):
-        self.calls = []
-
-    def __getattr__(self, name):
-        if name not in ("setSegmentationNode", "setSourceVolumeNode", "setCurrentSegmentID"):
-            raise AttributeError(name)
-        return lambda value: self.calls.append((name, value))
-
-
 class Host(logging.Handler):
     """One per process. `faults` gathers what Slicer would only print: exceptions in slots and VTK errors."""
 
@@ -99,9 +88,9 @@ class Host(logging.Handler):
         self.user = User()
         self.pip = Packaging()
         self.extensions = ExtensionsManager()
-        self.editor = SegmentEditor()
         self.current_module = MODULE
         self.scene = Scene(self.folder / "cache")
+        self.editor = SegmentEditor(self.scene.application_logic)
         self._provide_modules()
         self._provide_launcher()
         self._gather_faults()

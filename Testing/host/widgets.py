@@ -87,7 +87,12 @@ class qMRMLNodeComboBox(QtWidgets.QWidget):
 
     def setCurrentNode(self, node):
         index = self._box.findData(node.GetID()) if node else -1
+        view = self._box.view()
+        highlighted = view.currentIndex().row() if view.isVisible() else self._box.currentIndex()
         self._box.setCurrentIndex(0 if index < 0 and self.noneEnabled else index)
+        if index >= 0 and index != highlighted:  # the real one then presses Enter in its list
+            self._box.hidePopup()
+            self.nodeActivated.emit(node)
 
     def _list_nodes(self, *_):
         if self._scene.IsBatchProcessing():
@@ -104,7 +109,10 @@ class qMRMLNodeComboBox(QtWidgets.QWidget):
             if self.noneEnabled:
                 self._box.addItem(self.noneDisplay)
             for node in nodes:
-                self._box.addItem(node.GetName(), node.GetID())
+                name = node.GetName()
+                self._box.addItem(
+                    name if isinstance(name, str) else name.decode(errors="replace"), node.GetID()
+                )
             # When the chosen node is deleted, the real one moves to a neighbour.
             index = self._box.findData(before) if before else 0
             self._box.setCurrentIndex(index if index >= 0 else self._box.count() - 1)

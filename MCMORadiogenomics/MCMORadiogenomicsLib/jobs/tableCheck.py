@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..choices import Choices
 from ..dependencies import Need, isInstalled
-from ..paths import fileStamp, isFile, isNewer
+from ..paths import fileStamp, isFile, isNewer, isSameFile
 from . import commands
 from .job import Job, Outcome
 
@@ -61,7 +61,7 @@ class TableCheck:
         choices = self._session.choices
         if not choices.table:
             return "Extract a cohort's features, or choose a feature table, under Cohort first."
-        if choices.table == choices.extractedTable and isNewer(choices.cohort, than=choices.table):
+        if isSameFile(choices.table, choices.extractedTable) and isNewer(choices.cohort, than=choices.table):
             return "The cohort's list has changed. Extract the features again; unchanged cases are reused."
         if self.running:
             return "The table and its labels are being checked."

@@ -7,13 +7,32 @@ import vtk
 
 from mcmo.imaging import named_like_organ, named_like_tumour
 
+LABELMAP = slicer.vtkSegmentationConverter.GetBinaryLabelmapRepresentationName()
 
-def segmentNames(segmentationNode: slicer.vtkMRMLSegmentationNode | None) -> dict[str, str]:
-    """Names by segment ID."""
+
+def nameOf(named: slicer.vtkMRMLNode | slicer.vtkSegment) -> str:
+    return _asText(named.GetName() or "")
+
+
+def _asText(name: str | bytes) -> str:
+    """VTK gives bytes for what is not UTF-8, as from a file written on Windows."""
+    return name.decode("cp1252", errors="replace") if isinstance(name, bytes) else name
+
+
+def segmentsOf(segmentationNode: slicer.vtkMRMLSegmentationNode | None) -> dict[str, slicer.vtkSegment]:
+    """By ID."""
     if segmentationNode is None:
         return {}
     segmentation = segmentationNode.GetSegmentation()
-    return {key: segmentation.GetSegment(key).GetName() or key for key in segmentation.GetSegmentIDs()}
+    return {_asText(key): segmentation.GetSegment(key) for key in segmentation.GetSegmentIDs()}
+
+
+def segmentNames(segmentationNode: slicer.vtkMRMLSegmentationNode | None) -> dict[str, str]:
+    return {key: nameOf(segment) or key for key, segment in segmentsOf(segmentationNode).items()}
+
+
+def hasVoxels(image: vtk.vtkImageData | None) -> bool:
+    return bool(image and image.GetNumberOfPoints() and image.GetPointData().GetScalars())
 
 
 def likelyTumour(names: dict[str, str]) -> str:
@@ -36,7 +55,7 @@ def fingerprint(
 ) -> Hashable:
     """Changes with anything that could change a measurement, but not with colours or window and level."""
     segmentation = segmentationNode.GetSegmentation()
-    segment = segmentation.GetSegment(segmentId)
+    segment = segmentsOf(segmentationNode)[segmentId]
     matrix = vtk.vtkMatrix4x4()
     volumeNode.GetIJKToRASMatrix(matrix)
     contents = (

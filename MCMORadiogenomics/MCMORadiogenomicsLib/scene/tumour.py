@@ -15,7 +15,7 @@ from mcmo.features import FeatureSettings, region_for
 from mcmo.imaging import Grid, Region, Segment, Volume, choose_segment, load_region, naming
 
 from .dicom import dicomFacts
-from .segments import segmentNames
+from .segments import LABELMAP, hasVoxels, nameOf, segmentNames, segmentsOf
 from .voxels import (
     Voxels,
     coverage,
@@ -25,7 +25,6 @@ from .voxels import (
     windowAround,
 )
 
-_LABELMAP = slicer.vtkSegmentationConverter.GetBinaryLabelmapRepresentationName()
 _WARPED_MARGIN_MM = (20.0, 60.0)
 _WARP_NOTE = "The volume has a warping transform, as after a gantry tilt. It was resampled to a regular grid."
 
@@ -66,7 +65,7 @@ def _read(
         raise InputError("Give a segmentation node. A label map can be converted to one in the Data module.")
     parent = volumeNode.GetParentTransformNode()
     warped = parent is not None and not parent.IsTransformToWorldLinear()
-    with naming(segmentationNode.GetName()):
+    with naming(nameOf(segmentationNode)):
         segmentId, notes = _findSegment(segmentationNode, segment)
         mask, toFrame = _outline(segmentationNode, segmentId, None if warped else parent, scan.grid)
         if warped:
@@ -77,7 +76,7 @@ def _read(
         elif toFrame:
             mask = resampleMask(mask, toFrame, windowAround(mask.grid, toFrame, scan.grid, 0))
     name = segmentNames(segmentationNode)[segmentId]
-    with naming(volumeNode.GetName()):
+    with naming(nameOf(volumeNode)):
         image = replace(scan.asVolume(), metadata=dicomFacts(volumeNode))
     return image, mask.asVolume(name), notes
 
@@ -87,8 +86,8 @@ def _scan(volumeNode: slicer.vtkMRMLScalarVolumeNode) -> Voxels:
     if isLabelMap or not isinstance(volumeNode, slicer.vtkMRMLScalarVolumeNode):
         raise InputError("Give the CT as a scalar volume node.")
     image = volumeNode.GetImageData()
-    with naming(volumeNode.GetName()):
-        if not _hasVoxels(image):
+    with naming(nameOf(volumeNode)):
+        if not hasVoxels(image):
             raise InputError("It holds no image. Load the CT again.")
         if image.GetNumberOfScalarComponents() > 1:
             raise InputError("It has several values in each voxel, as a colour image does. Give the CT.")
@@ -105,9 +104,8 @@ def _findSegment(
     names = segmentNames(segmentationNode)
     if wanted is not None and wanted in names:
         return wanted, ()
-    segmentation = segmentationNode.GetSegmentation()
     offered = [
-        Segment(segmentation.GetSegment(key).GetLabelValue(), lambda _: None, name, key)
+        Segment(segmentsOf(segmentationNode)[key].GetLabelValue(), lambda _: None, name, key)
         for key, name in names.items()
     ]
     chosen, notes = choose_segment(offered, wanted)
@@ -122,20 +120,20 @@ def _outline(
 ) -> tuple[Voxels, vtk.vtkAbstractTransform | None]:
     """The segment's voxels, and any transform that they still need to reach the frame."""
     segmentation = segmentationNode.GetSegmentation()
-    segment = segmentation.GetSegment(segmentId)
-    name = segment.GetName()
+    segment = segmentsOf(segmentationNode)[segmentId]
+    name = nameOf(segment)
     parent = segmentationNode.GetParentTransformNode()
     toFrame = None if parent is frame else _between(parent, frame)
     sourceName = segmentation.GetSourceRepresentationName()
     if isinstance(source := segment.GetRepresentation(sourceName), vtk.vtkPolyData):
         segment, toFrame = _rasterised(source, sourceName, toFrame, lattice), None
-    labelmap = segment.GetRepresentation(_LABELMAP)
+    labelmap = segment.GetRepresentation(LABELMAP)
     if labelmap is None and source is not None and source.GetNumberOfPoints():
         raise InputError(
             f"Slicer could not turn '{name}' ({sourceName.lower()}) into voxels. Create its binary labelmap "
             "in the Segmentations module, and make that the source. Contours need the SlicerRT extension."
         )
-    if _hasVoxels(labelmap):
+    if hasVoxels(labelmap):
         matrix = vtk.vtkMatrix4x4()
         labelmap.GetImageToWorldMatrix(matrix)
         if mask := Voxels.viewing(labelmap, matrix).croppedTo(segment.GetLabelValue()):
@@ -163,7 +161,7 @@ def _rasterised(
         )
         copy.SetConversionParameter(converter.GetReferenceImageGeometryParameterName(), geometry)
         copy.AddSegment(segment, "copy")
-        copy.CreateRepresentation(_LABELMAP)
+        copy.CreateRepresentation(LABELMAP)
     return segment
 
 
@@ -187,7 +185,3 @@ def _between(
     transform = vtk.vtkGeneralTransform()
     slicer.vtkMRMLTransformNode.GetTransformBetweenNodes(source, target, transform)
     return transform
-
-
-def _hasVoxels(image: vtk.vtkImageData | None) -> bool:
-    return bool(image and image.GetNumberOfPoints() and image.GetPointData().GetScalars())

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import slicer
 
 from ...controls import Form, Panel, comboBox, section, setItems
-from ...scene.segments import segmentNames, sourceVolume
+from ...scene.contents import SegmentContents
+from ...scene.segments import nameOf, sourceVolume
 from ...session import Session
 
 _VOLUME, _SEGMENTATION = "vtkMRMLScalarVolumeNode", "vtkMRMLSegmentationNode"
@@ -15,6 +16,7 @@ class CaseSection(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._seen: dict[str, list[slicer.vtkMRMLNode]] = {}
+        self._contents = SegmentContents()
         self._volume = self._nodeSelector(_VOLUME, "Choose a CT", session.setVolume)
         self._segmentation = self._nodeSelector(_SEGMENTATION, "None yet", session.setSegmentation)
         # qMRMLSegmentSelectorWidget would pick the first segment by itself, which is usually the kidney.
@@ -35,9 +37,11 @@ class CaseSection(Panel):
         session = self.session
         self._chooseTheObvious(_VOLUME, session.setVolume)
         self._chooseTheObvious(_SEGMENTATION, session.setSegmentation)
-        self._volume.setCurrentNode(session.volume)
-        self._segmentation.setCurrentNode(session.segmentation)
-        names = segmentNames(session.segmentation)
+        for selector, node in ((self._volume, session.volume), (self._segmentation, session.segmentation)):
+            if selector.currentNode() is not node:  # setting it closes an open list
+                selector.setCurrentNode(node)
+        # Out of sight, as at each stroke in the Segment Editor, the segments are not measured.
+        names = self._contents.titles(session.volume if self.widget.visible else None, session.segmentation)
         prompt = {} if session.segmentId else {"": "Choose the tumour" if names else "None yet"}
         setItems(self._segment, prompt | names, session.segmentId)
 
@@ -65,7 +69,7 @@ class CaseSection(Panel):
         drawnOn = sourceVolume(segmentation) if segmentation and volume else None
         if self.session.sceneProblem or drawnOn is None or drawnOn is volume:
             return self.session.sceneProblem
-        return f"This segmentation was drawn on {drawnOn.GetName()}. Check that it fits the chosen CT."
+        return f"This segmentation was drawn on {nameOf(drawnOn)}. Check that it fits the chosen CT."
 
     def _whyNoEditor(self) -> str:
         return "" if self.session.volume else "Load a CT and choose it first."

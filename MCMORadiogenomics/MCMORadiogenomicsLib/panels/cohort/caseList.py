@@ -10,6 +10,7 @@ from mcmo import cohort  # most of its names need pandas, and are imported when 
 from ...controls import Panel, Table, column, dialogs, row
 from ...dependencies import Need, isInstalled
 from ...paths import FileCache, isFolder
+from ...scene.segments import nameOf
 from ...session import Session
 from ..predict.demonstration import demonstrationFolder
 from .newCase import STATUSES, NewCaseForm
@@ -88,7 +89,7 @@ class CaseList(Panel):
     def _onReplace(self) -> None:
         case, volume = self._selected(), self.session.tumour[0]
         known = {gene: value for gene, value in self.newCase.mutations().items() if value}
-        question = f"Replace the CT and outline of {case.title} with those of {volume.GetName()}?"
+        question = f"Replace the CT and outline of {case.title} with those of {nameOf(volume)}?"
         for gene, value in known.items():
             question += f" {gene} becomes {STATUSES[value].lower()}."
         if dialogs.confirm(question):

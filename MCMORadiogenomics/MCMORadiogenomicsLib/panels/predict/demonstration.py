@@ -10,6 +10,7 @@ import mcmo
 from ...controls import Panel, column
 from ...dependencies import Need, ensure
 from ...logic import SAMPLE_NAME
+from ...scene.segments import nameOf
 from ...session import Session
 
 
@@ -45,4 +46,4 @@ class Demonstration(Panel):
 
     def _showsSample(self) -> bool:
         volume = self.session.volume
-        return volume is not None and volume.GetName().startswith(SAMPLE_NAME)
+        return volume is not None and nameOf(volume).startswith(SAMPLE_NAME)

@@ -10,7 +10,7 @@ from ...controls import Form, Panel, dialogs, row, section
 from ...dependencies import Need, ensure
 from ...jobs.commands import featureSettings
 from ...scene import outputs
-from ...scene.segments import fingerprint, segmentNames
+from ...scene.segments import fingerprint, nameOf, segmentNames
 from ...session import Session
 from .context import ContextForm
 from .demonstration import Demonstration
@@ -118,4 +118,4 @@ class PredictSection(Panel):
 
     def _tumourName(self) -> str:
         volume, segmentation, segmentId = self.session.tumour
-        return f"{segmentNames(segmentation)[segmentId]} on {volume.GetName()}"
+        return f"{segmentNames(segmentation)[segmentId]} on {nameOf(volume)}"
