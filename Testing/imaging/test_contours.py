@@ -61,7 +61,7 @@ def test_dice_compares_contours_on_different_scans_in_the_patient():
 def test_the_two_kits_readings_agree_as_published(data, case, published):
     folder = data / "ct" / "kidney" / case
     masks = folder / "mask.nii.gz", folder / "mask_kits23.nii.gz"
-    readings = [load_region(folder / "arterial.nii.gz", mask, 2) for mask in masks]
+    readings = [load_region(folder / "arterial.nii.gz", mask, 2, lesion="all") for mask in masks]
     assert dice(*readings) == pytest.approx(published, abs=0.005)
 
 

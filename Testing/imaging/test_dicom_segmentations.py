@@ -25,7 +25,7 @@ def series(slices, tmp_path_factory):
 
 
 def drawn(image, mask, segment=None):
-    return load_region(image, mask, segment, margin_mm=np.inf).mask
+    return load_region(image, mask, segment, lesion="all", margin_mm=np.inf).mask
 
 
 def edit(path, change):

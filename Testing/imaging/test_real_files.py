@@ -13,9 +13,11 @@ from mcmo import InputError, extract_features
 from mcmo.imaging.contours import dice
 from mcmo.imaging.dicom.references import References
 from mcmo.imaging.grid import Grid
-from mcmo.imaging.load import load_region, open_ct, open_segmentation
+from mcmo.imaging.load import load_region
 from mcmo.imaging.placement import onto_lattice, tight
 from mcmo.imaging.segments import choose_segment
+from mcmo.imaging.sources import open_ct, open_segmentation
+from mcmo.imaging.volume import Volume
 
 # The number of voxels and their sum in Hounsfield units.
 IMAGES = {
@@ -96,6 +98,9 @@ MASKS = {
     "totalsegmentator/example_seg_fast/kidney_right.nii.gz": {None: 3996},
 }
 
+BENCHMARKED = ("kits23-masks", "lidc")
+"""Too many for a test: see benchmarks/outlines.py."""
+
 # Contours need their scan. That of the prostate is not among the data, so its grid stands in.
 SCANS = {
     "ibsi/lung": "ibsi/lung/dicom/image",
@@ -115,9 +120,9 @@ def ct(data):
 
 def read_masks(ct, name, wanted):
     scan = next((scan for folder, scan in SCANS.items() if name.startswith(folder)), None)
-    grid = open_ct(ct / scan, References())[0].grid if scan else PROSTATE_GRID
-    segments, _, _ = open_segmentation(ct / name)
-    return [tight(choose_segment(segments, segment)[0].draw(grid)) for segment in wanted]
+    volume = open_ct(ct / scan, References())[0] if scan else Volume(PROSTATE_GRID, slabs=None)
+    segments, _ = open_segmentation(ct / name)
+    return [tight(choose_segment(segments, segment)[0].draw(volume)) for segment in wanted]
 
 
 def kits_voxels(ct):
@@ -128,10 +133,10 @@ def kits_voxels(ct):
 
 
 def test_the_tables_list_every_file(ct):
-    listed = {ct / name for name in (*IMAGES, *MASKS, *kits_voxels(ct))}
+    listed = {ct / name for name in (*IMAGES, *MASKS, *kits_voxels(ct), *BENCHMARKED)}
     files = (path for path in ct.rglob("*") if path.is_file() and path.name != "LICENSE")
     images = {path for path in files if path.suffix not in (".md", ".txt", ".csv")}
-    assert {path for path in images if not {path, path.parent} & listed} == set()
+    assert {path for path in images if not {path, *path.parents[:2]} & listed} == set()
 
 
 @pytest.mark.parametrize("name", IMAGES)

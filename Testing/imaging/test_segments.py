@@ -122,32 +122,6 @@ def test_a_label_map_that_was_interpolated_is_refused():
         voxels(sitk.DiscreteGaussian(as_image(TWO_LABELS.astype(np.float32))), 2)
 
 
-def test_a_stray_voxel_is_dropped_with_a_note():
-    mask = ball()
-    mask[14, 60, 60] = True
-    features = extract_features(CT, as_image(mask))
-    assert dict(features) == dict(extract_features(CT, as_image(ball())))
-    assert "dropped: 1, with 1 of" in features.notes[0]
-    assert load_region(CT, as_image(mask), keep_specks=True).mask.sum() == mask.sum()
-
-
-def test_real_pieces_are_kept_and_specks_dropped_with_a_note_on_each():
-    pieces = ball() | ball(4, (42, 42, 33))
-    mask = pieces.copy()
-    mask[1, 2:4, 2:4] = True
-    region = load_region(CT, as_image(mask))
-    assert region.mask.sum() == pieces.sum()
-    assert "2 pieces" in region.notes[0]
-    assert "dropped: 1, with 4 of" in region.notes[1]
-
-
-def test_a_dab_of_the_brush_on_thin_slices_is_a_speck():
-    mask = ball()
-    mask[14, 50:58, 50:58] = True
-    spacing = (0.8, 0.8, 0.5)
-    assert load_region(as_image(ct_values(), spacing), as_image(mask, spacing)).mask.sum() == ball().sum()
-
-
 @pytest.mark.parametrize(
     ("box", "cause"),
     [

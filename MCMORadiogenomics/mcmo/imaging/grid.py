@@ -97,6 +97,11 @@ class Grid:
         order, reverse = self._nearest_axes()
         return np.flip(array.T.transpose(order), tuple(np.flatnonzero(reverse))).T
 
+    def array_from_lps(self, array: NDArray[Any]) -> NDArray[Any]:
+        """The reverse of `array_to_lps`."""
+        order, reverse = self._nearest_axes()
+        return np.flip(array.T, tuple(np.flatnonzero(reverse))).transpose(np.argsort(order)).T
+
     def to_sitk(self, array: NDArray[Any]) -> sitk.Image:
         image = sitk.GetImageFromArray(array.view(np.uint8) if array.dtype == bool else array)
         image.SetSpacing(self.spacing.tolist())

@@ -1,25 +1,41 @@
 """From an image and a segmentation, in any format that is read, to one checked region."""
 
-import os
-from pathlib import Path
+from dataclasses import dataclass, replace
 
 import numpy as np
-import SimpleITK as sitk
+from numpy.typing import ArrayLike
 
-from mcmo.base import InputError, StrPath
+from mcmo.base import InputError
 from mcmo.imaging.dicom.references import References
-from mcmo.imaging.files.itk import is_itk_file, volume_of_file, volume_of_image
-from mcmo.imaging.files.label_map import read_segments
 from mcmo.imaging.grid import Grid
-from mcmo.imaging.hounsfield import check_modality, check_values
-from mcmo.imaging.pieces import check_measurable, without_specks
-from mcmo.imaging.placement import check_header_kept, place
+from mcmo.imaging.hounsfield import check_values
+from mcmo.imaging.kidney import possible_kidneys, why_no_kidney
+from mcmo.imaging.lesions import (
+    LesionChoice,
+    check_filled,
+    check_measurable,
+    find_lesions,
+    nearly_touch,
+    parse_lesion,
+)
+from mcmo.imaging.placement import check_header_kept, onto_lattice, place, spread_over, tight
 from mcmo.imaging.refusals import naming
 from mcmo.imaging.region import ACQUISITION_FIELDS, ACQUISITION_PREFIX, Region, window_around
+from mcmo.imaging.registration import MATCH_MARGIN_MM, match_outline
 from mcmo.imaging.segments import Mask, Segment, choose_segment
-from mcmo.imaging.volume import MODALITY, Volume, read_box
+from mcmo.imaging.sources import Source, name_of, open_ct, open_segmentation
+from mcmo.imaging.volume import Volume, read_window
 
-Source = StrPath | sitk.Image | Volume
+
+@dataclass(frozen=True, eq=False)
+class _Outline:
+    """Masks on the voxels of a CT, none of which has been read yet."""
+
+    ct: Volume
+    tumour: Mask
+    notes: tuple[str, ...]
+    kidneys: tuple[Mask, ...] = ()
+    carried_mm: tuple[float, ...] | None = None
 
 
 def load_region(
@@ -27,87 +43,116 @@ def load_region(
     mask: Source,
     segment: str | float | None = None,
     *,
+    lesion: LesionChoice = None,
+    kidney: str | float | None = None,
+    with_kidney: bool = False,
+    drawn_on: Source | None = None,
     margin_mm: float = 20.0,
+    margin_voxels: int = 0,
     context_mm: float = 0.0,
     keep_specks: bool = False,
 ) -> Region:
-    """Place one segment on its CT, and crop both around it.
+    """Place one lesion on its CT, and crop both around it.
 
     Args:
         image: A NIfTI, NRRD or MetaImage file, a DICOM folder or file, or a SimpleITK image.
-        mask: A label map, .seg.nrrd, DICOM SEG or RTSTRUCT file, or a SimpleITK image.
+        mask: A label map, .seg.nrrd, DICOM SEG or RTSTRUCT file, a folder of masks, or a SimpleITK image.
         segment: A name, ID or label value. Not needed if there is one segment, or one named like a tumour.
+        lesion: Where the segment holds several: a number counted from the largest, or "all".
+        kidney: The kidney's segment. By default, those named like one that touch the lesion.
+        with_kidney: Whether to read the kidney at all. If there is none, the region says why.
+        drawn_on: The patient's other CT, on which the mask was drawn. The outline is carried to `image`.
         margin_mm: How much CT to keep on every side. It may be infinite.
+        margin_voxels: How many voxels to keep beyond that.
         context_mm: A wider margin within the axial plane, for pictures.
-        keep_specks: Whether to keep pieces that are too small to measure.
+        keep_specks: Whether to keep the lesion's pieces that are too small to measure.
     """
-    image_name, mask_name = name_of(image, "The image"), name_of(mask, "The mask")
+    choice = parse_lesion(lesion)
+    outlined = image if drawn_on is None else drawn_on
+    ct_name, mask_name = name_of(outlined, "The image"), name_of(mask, "The mask")
     with naming(mask_name):
-        segments, mask_grid, references = open_segmentation(mask)
-    with naming(image_name):
-        ct, ct_notes = open_ct(image, references)
-    lps = ct.grid.to_lps()
-    with naming(mask_name):
+        segments, references = open_segmentation(mask)
         chosen, choice_notes = choose_segment(segments, segment)
-        if mask_grid:
-            check_header_kept(mask_grid, ct.grid)
-        placed = place(chosen.draw(ct.grid), lps)
-        if not keep_specks:
-            placed = without_specks(placed)
-        check_measurable(placed.voxels)
-    with naming(image_name):
-        window = window_around(placed.grid, lps, np.maximum(margin_mm, [context_mm, context_mm, 0]))
-        voxels = np.ascontiguousarray(ct.grid.array_to_lps(read_box(ct, ct.grid.box_of(window))))
-        box = window.box_of(placed.grid)
-        value_notes = check_values(voxels, voxels[box][placed.voxels], ct)
-    tumour = np.zeros(window.shape, bool)
-    tumour[box] = placed.voxels
-    notes = (*ct_notes, *choice_notes, *placed.notes, *value_notes, *_edge_notes(placed, lps))
-    return Region(voxels, tumour, window, chosen.name, notes, _acquisition(ct))
+    with naming(ct_name):
+        ct, ct_notes = open_ct(outlined, references)
+    lattice = ct.grid.to_lps()
+    with naming(mask_name):
+        drawn = _draw(chosen, ct)
+        if drawn is None:
+            raise InputError(
+                f"The segment is empty: {chosen.describe()} has no outline. Choose another, or outline the "
+                "tumour and save it again."
+            )
+        check_filled(drawn.voxels)
+        lesions = find_lesions(drawn)
+        tumour = place(lesions.chosen(choice, keep_specks=keep_specks), lattice)
+        check_measurable(tumour.voxels)
+        candidates = possible_kidneys(segments, kidney, chosen) if with_kidney else []
+        organs = (_without(_draw(candidate, ct), drawn, lattice) for candidate in candidates)
+        kidneys = tuple(organ for organ in organs if organ and nearly_touch(tumour, organ))
+    outline = _Outline(ct, tumour, (*ct_notes, *choice_notes, *tumour.notes), kidneys)
+    if drawn_on is not None:
+        with naming(ct_name):
+            where_drawn = _crop(outline, MATCH_MARGIN_MM)
+        ct_name = name_of(image, "The other image")
+        with naming(ct_name):
+            outline = _carry(outline, where_drawn, image)
+    with naming(ct_name):
+        region = _crop(outline, np.maximum(margin_mm, [context_mm, context_mm, 0]), margin_voxels)
+    if with_kidney:
+        region = replace(region, no_kidney="" if kidneys else why_no_kidney(candidates))
+    return replace(region, segment_name=chosen.name, lesion=choice, lesions_ml=lesions.volumes_ml)
 
 
-def name_of(source: Source, otherwise: str) -> str:
-    return os.fspath(source) if isinstance(source, str | os.PathLike) else otherwise
+def _draw(segment: Segment, ct: Volume) -> Mask | None:
+    mask = tight(segment.draw(ct))
+    if mask and mask.source:
+        check_header_kept(mask.source.grid, ct.grid)
+    return mask
 
 
-def open_segmentation(mask: Source) -> tuple[list[Segment], Grid | None, References]:
-    """Its segments, the grid of a label map, and what a DICOM file says of its scan."""
-    volume = _open(mask)
-    if isinstance(volume, Path):
-        from mcmo.imaging.dicom.segmentation import read_dicom_segmentation  # pydicom is slow to import
-
-        segments, references = read_dicom_segmentation(volume)
-        return segments, None, references
-    return read_segments(volume), volume.grid, References()
+def _without(organ: Mask | None, tumours: Mask, lattice: Grid) -> Mask | None:
+    """An organ on the lattice, less the tumours that its outline may include."""
+    organ, placed = organ and onto_lattice(organ, lattice), onto_lattice(tumours, lattice)
+    if organ is None or placed is None:
+        return organ
+    return tight(replace(organ, voxels=organ.voxels & ~spread_over(placed, organ.grid)))
 
 
-def open_ct(image: Source, references: References) -> tuple[Volume, tuple[str, ...]]:
-    """The CT, and any notes on how it was chosen."""
-    volume = _open(image)
-    if isinstance(volume, Path):
-        from mcmo.imaging.dicom.ct import read_dicom_ct
+def _carry(outline: _Outline, where_drawn: Region, image: Source) -> _Outline:
+    """The outline on another CT of the patient."""
+    ct, ct_notes = open_ct(image, References())
+    match = match_outline(where_drawn, ct)
+    lattice = ct.grid.to_lps()
 
-        return read_dicom_ct(volume, references)
-    if "Segment0_ID" in volume.metadata:
-        raise InputError("It is a segmentation, not a CT. Are the image and the mask swapped?")
-    if volume.layers > 1:
-        raise InputError(f"It has {volume.layers} values in each voxel, as a colour image does. Give the CT.")
-    check_modality(volume.metadata.get(MODALITY, "").strip())
-    return volume, ()
+    def moved(mask: Mask) -> Mask:
+        return Mask(mask.voxels, replace(mask.grid, origin=mask.grid.origin + match.shift_mm))
+
+    tumour = place(moved(outline.tumour), lattice)
+    check_measurable(tumour.voxels)
+    kidneys = filter(None, (onto_lattice(moved(kidney), lattice) for kidney in outline.kidneys))
+    return _Outline(ct, tumour, (*outline.notes, *ct_notes, match.note), tuple(kidneys), match.shift_mm)
 
 
-def _open(source: Source) -> Volume | Path:
-    """A volume, or the path of what can only be DICOM."""
-    if isinstance(source, Volume):
-        return source
-    if isinstance(source, sitk.Image):
-        return volume_of_image(source)
-    if not isinstance(source, str | os.PathLike):
-        raise InputError(f"Give a path or a SimpleITK image; {type(source).__name__} has no geometry.")
-    if not os.path.exists(source):  # noqa: PTH110 (Path.exists raises on a name that is too long)
-        raise InputError("There is no such file or folder. Check the path.")
-    path = Path(source)
-    return volume_of_file(path) if is_itk_file(path) else path
+def _crop(outline: _Outline, margin_mm: ArrayLike, margin_voxels: int = 0) -> Region:
+    ct, tumour, lattice = outline.ct, outline.tumour, outline.ct.grid.to_lps()
+    window = window_around(tumour.grid, lattice, margin_mm, margin_voxels)
+    voxels = read_window(ct, window)
+    value_notes = check_values(voxels, voxels[window.box_of(tumour.grid)][tumour.voxels], ct)
+    mask = spread_over(tumour, window)
+    kidney = None
+    if outline.kidneys:
+        kidney = np.any([spread_over(part, window) for part in outline.kidneys], axis=0) & ~mask
+    return Region(
+        np.ascontiguousarray(voxels),
+        mask,
+        window,
+        notes=(*outline.notes, *value_notes, *_edge_notes(tumour, lattice)),
+        acquisition=_acquisition(ct),
+        kidney=kidney,
+        carried_mm=outline.carried_mm,
+        scan=ct,
+    )
 
 
 def _edge_notes(mask: Mask, ct: Grid) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import SimpleITK as sitk
 
-from mcmo.base import InputError
+from mcmo.base import Bools, InputError
 from mcmo.imaging.grid import Grid, occupied_box
 from mcmo.imaging.limits import MAX_REGION_VOXELS
 from mcmo.imaging.segments import Mask
@@ -32,7 +32,20 @@ def tight(mask: Mask | None) -> Mask | None:
     box = occupied_box(mask.voxels) if mask else None
     if mask is None or box is None:
         return None
-    return Mask(mask.voxels[box], mask.grid.crop(box), mask.notes)
+    return replace(mask, voxels=mask.voxels[box], grid=mask.grid.crop(box))
+
+
+def in_lps(mask: Mask) -> Mask:
+    voxels = np.ascontiguousarray(mask.grid.array_to_lps(mask.voxels))
+    return replace(mask, voxels=voxels, grid=mask.grid.to_lps())
+
+
+def spread_over(mask: Mask, window: Grid) -> Bools:
+    """The mask's voxels in another extent of its lattice."""
+    voxels = np.zeros(window.shape, bool)
+    here, there = window.overlap(mask.grid)
+    voxels[here] = mask.voxels[there]
+    return voxels
 
 
 def check_region_size(grid: Grid) -> None:
@@ -45,7 +58,7 @@ def check_region_size(grid: Grid) -> None:
 
 def onto_lattice(mask: Mask, lattice: Grid) -> Mask | None:
     """A tight mask on the voxels of an LPS grid, extended as far as it takes. None if none is hit."""
-    mask = Mask(np.ascontiguousarray(mask.grid.array_to_lps(mask.voxels)), mask.grid.to_lps(), mask.notes)
+    mask = in_lps(mask)
     corners = lattice.indices(mask.grid.corners())
     same = lattice.window(np.rint(corners[0] + 0.5), mask.grid.size)
     if np.abs(lattice.indices(same.corners()) - corners).max() < _SAME_PLACE:
@@ -67,12 +80,9 @@ def onto_lattice(mask: Mask, lattice: Grid) -> Mask | None:
     return tight(Mask(sitk.GetArrayFromImage(resampled).view(bool), window, (*mask.notes, note)))
 
 
-def place(mask: Mask | None, ct: Grid) -> Mask:
+def place(mask: Mask, ct: Grid) -> Mask:
     """A tight mask on the CT's LPS grid, and wholly inside it."""
-    drawn = tight(mask)
-    if drawn is None:
-        raise InputError("The segment is empty. Choose another, or outline the tumour and save it again.")
-    placed = onto_lattice(drawn, ct)
+    placed = onto_lattice(mask, ct)
     if placed is None:
         raise InputError("The segment is too small to cover one voxel of the CT. Check its outline.")
     inside = placed.voxels[ct.overlap(placed.grid)[1]]

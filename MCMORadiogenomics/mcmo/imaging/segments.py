@@ -7,6 +7,10 @@ from numbers import Real
 from mcmo.base import Bools, InputError, listed, option
 from mcmo.imaging.grid import Grid
 from mcmo.imaging.names import named_like_tumour
+from mcmo.imaging.volume import Volume
+
+TUMOUR_ID = "mcmo_tumour"
+"""Marks the tumour, whatever its name, in a file that also holds its kidney."""
 
 SMOOTH_NOTE = "The mask holds fractions, and was cut at one half."
 
@@ -16,14 +20,16 @@ class Mask:
     voxels: Bools
     grid: Grid
     notes: tuple[str, ...] = ()
+    source: Volume | None = None
+    """The label map that it was cut from."""
 
 
 @dataclass(frozen=True, eq=False)
 class Segment:
     value: float
     """Its label value, segment number or ROI number."""
-    draw: Callable[[Grid], Mask | None]
-    """Its voxels, or None if it has none. Contours need the CT's grid for that; other kinds ignore it."""
+    draw: Callable[[Volume], Mask | None]
+    """Its voxels, or None if it has none. It is given the CT, on whose slices contours are filled."""
     name: str | None = None
     id: str | None = None
 
@@ -41,7 +47,7 @@ def choose_segment(
     if not segments:
         raise InputError("It is empty: nothing is segmented. Outline the tumour and save it again.")
     if wanted is not None and str(wanted).strip():
-        matches = _matching(segments, wanted)
+        matches = matching_segments(segments, wanted)
         if len(matches) == 1:
             return matches[0], ()
         if matches:
@@ -49,6 +55,9 @@ def choose_segment(
         raise InputError(f"It has no segment '{wanted}'. Choose from {_listed(segments)}.")
     if len(segments) == 1:
         return segments[0], ()
+    marked = [segment for segment in segments if segment.id == TUMOUR_ID]
+    if len(marked) == 1:
+        return marked[0], ()
     tumours = [segment for segment in segments if named_like_tumour(segment.name or "")]
     if len(tumours) == 1:
         return tumours[0], (f"Of {len(segments)} segments, '{tumours[0].name}' was taken as the tumour.",)
@@ -58,8 +67,10 @@ def choose_segment(
     )
 
 
-def _matching(segments: Sequence[Segment], wanted: str | float) -> list[Segment]:
+def matching_segments(segments: Sequence[Segment], wanted: str | float) -> list[Segment]:
     text = str(wanted).strip()
+    if not text:
+        return []
     by_name = [s for s in segments if (s.name or "").strip() == text]
     by_id = [s for s in segments if s.id == text]
     by_loose_name = [s for s in segments if (s.name or "").strip().casefold() == text.casefold()]

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from mcmo.base import Floats
 from mcmo.imaging.grid import Box, Grid, occupied_box
 
 MODALITY = "0008|0060"
@@ -27,6 +29,28 @@ class Volume:
 
     def __post_init__(self) -> None:
         self.grid.check(self.layers)
+
+    @property
+    def extremes(self) -> tuple[float, float]:
+        """The lowest and the highest of all its values."""
+        return float(self._by_slice[:, 2].min()), float(self._by_slice[:, 3].max())
+
+    @property
+    def moments(self) -> tuple[float, float]:
+        """The mean and the sample standard deviation of all its values."""
+        means, variances = self._by_slice.T[:2]
+        count = math.prod(self.grid.size)
+        variance = (np.mean(variances) + np.var(means)) * count / max(count - 1, 1)
+        return float(np.mean(means)), math.sqrt(variance)
+
+    @cached_property
+    def _by_slice(self) -> Floats:
+        """Each slice's mean, variance, minimum and maximum, from one pass that holds no more than a slab."""
+        rows = []
+        for _, slab in self.slabs(slice(0, self.grid.shape[0])):
+            for plane in slab:
+                rows.append((plane.mean(dtype=float), plane.var(dtype=float), plane.min(), plane.max()))
+        return np.array(rows, dtype=float)
 
 
 def volume_of_array(
@@ -76,10 +100,23 @@ def shifted(box: Box, offsets: Iterable[int]) -> Box:
     return tuple(slice(part.start + by, part.stop + by) for part, by in zip(box, offsets, strict=True))
 
 
+def read_window(volume: Volume, window: Grid) -> NDArray[Any]:
+    """A copy of the voxels in a window of the volume's LPS grid."""
+    return volume.grid.array_to_lps(read_box(volume, volume.grid.box_of(window)))
+
+
 def read_box(volume: Volume, box: Box) -> NDArray[Any]:
-    """A copy of some of an image's voxels."""
+    """A copy of some of an image's voxels. It lies in memory in LPS order, so that turning it is free."""
     z, y, x = box
-    parts = [
-        slab[max(z.start - first, 0) : max(z.stop - first, 0), y, x].copy() for first, slab in volume.slabs(z)
-    ]
-    return np.concatenate(parts) if len(parts) > 1 else parts[0]
+    grid = volume.grid.crop(box)
+    voxels = None
+    for first, slab in volume.slabs(z):
+        if voxels is None:
+            voxels = grid.array_from_lps(np.empty(grid.to_lps().shape, slab.dtype))
+        elif not np.can_cast(slab.dtype, voxels.dtype):  # each DICOM slice has its own rescaling
+            voxels = voxels.astype(np.result_type(slab, voxels))
+        part = slab[max(z.start - first, 0) : max(z.stop - first, 0), y, x]
+        start = max(first - z.start, 0)
+        voxels[start : start + len(part)] = part
+    assert voxels is not None, "a box is never empty"
+    return voxels

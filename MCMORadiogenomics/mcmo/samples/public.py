@@ -147,7 +147,7 @@ def _fetch_patient(candidates: Sequence[Candidate], folder: Path, transfer: Tran
 def _tumour_on(image: PublicSeries, mask: Path) -> str | None:
     """An automatic outline may hold the kidney alone. An RTSTRUCT here is one tumour, named by its site."""
     try:
-        segments, _, references = open_segmentation(mask)
+        segments, references = open_segmentation(mask)
     except InputError:
         return None
     if dcmread(mask, stop_before_pixels=True, specific_tags=["Modality"]).Modality == "SEG":

@@ -1,1 +1,1 @@
-"""DICOM images and segmentations. Imported only when one is read, as pydicom is slow to load."""
+"""DICOM images and segmentations. pydicom is slow to import, so that waits until one is read."""

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from mcmo.base import InputError, listed
+from mcmo.imaging.dicom.finding import is_dicom
 from mcmo.imaging.dicom.frames import FRAME_TAGS, frame_value
 from mcmo.imaging.dicom.headers import (
     SEGMENTATION_MODALITIES,
-    is_dicom,
     read_dataset,
     references_of,
     tags_of,
@@ -22,6 +22,7 @@ from mcmo.imaging.dicom.pixels import stored_values
 from mcmo.imaging.dicom.references import References
 from mcmo.imaging.dicom.segmentation import only_segmentation
 from mcmo.imaging.dicom.stacks import Stack, find_stacks, stacks_under
+from mcmo.imaging.files.structures import is_structure_folder
 from mcmo.imaging.hounsfield import check_modality
 from mcmo.imaging.refusals import parsing
 from mcmo.imaging.region import ACQUISITION_PREFIX
@@ -42,11 +43,14 @@ def read_dicom_ct(path: Path, references: References) -> tuple[Volume, tuple[str
         return Volume(stack.grid(), partial(_slabs, stack), metadata=metadata), notes
 
 
-def series_files(path: Path, mask: Path) -> set[Path]:
+def series_files(path: Path, mask: Path | None) -> set[Path]:
     """The files that `read_dicom_ct` takes for a segmentation, out of all that lie with them."""
     with parsing("DICOM"):
-        mask = only_segmentation(mask) if mask.is_dir() else mask
-        references = references_of(read_dataset(mask)) if is_dicom(mask) else References()
+        references = References()
+        if mask and mask.is_dir() and not is_structure_folder(mask):
+            mask = only_segmentation(mask)
+        if mask and mask.is_file() and is_dicom(mask):
+            references = references_of(read_dataset(mask))
         stack, _ = _choose(_stacks_at(path), references)
     return {frame.path for frame in stack.frames}
 

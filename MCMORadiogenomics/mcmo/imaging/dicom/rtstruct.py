@@ -14,6 +14,7 @@ from mcmo.imaging.grid import Grid
 from mcmo.imaging.placement import check_region_size
 from mcmo.imaging.refusals import parsing
 from mcmo.imaging.segments import Mask, Segment
+from mcmo.imaging.volume import Volume
 
 _CLOSED = ("CLOSED_PLANAR", "CLOSEDPLANAR_XOR")
 _FLAT = 0.5  # of a slice, between a contour's lowest and highest point
@@ -34,13 +35,13 @@ def rtstruct_segments(dataset: Dataset) -> list[Segment]:
     ]
 
 
-def _draw(contours: list[Dataset], ct: Grid) -> Mask | None:
+def _draw(contours: list[Dataset], scan: Volume) -> Mask | None:
     with parsing("an RTSTRUCT"):
         # A contour stored twice would cancel itself.
         distinct = {points.tobytes(): points for points in map(_points, contours) if len(points) >= 3}
         if not distinct:
             return None
-        ct = _with_slices_along(list(distinct.values()), ct.to_lps())
+        ct = _with_slices_along(list(distinct.values()), scan.grid.to_lps())
         polygons = [ct.indices(points).round(6) for points in distinct.values()]
         heights = np.array([polygon[:, 2].mean() for polygon in polygons])
         step = plane_step(heights)

@@ -16,6 +16,7 @@ from mcmo.imaging.dicom.stacks import axes_of
 from mcmo.imaging.grid import Grid
 from mcmo.imaging.refusals import parsing
 from mcmo.imaging.segments import SMOOTH_NOTE, Mask, Segment
+from mcmo.imaging.volume import Volume
 
 _KIND = "a DICOM SEG whose frames form a regular volume"
 
@@ -34,14 +35,14 @@ def seg_segments(dataset: Dataset, path: Path) -> list[Segment]:
     ]
 
 
-def _draw(dataset: Dataset, path: Path, number: int, ct: Grid) -> Mask | None:
+def _draw(dataset: Dataset, path: Path, number: int, ct: Volume) -> Mask | None:
     with parsing(_KIND):
         frames = frames_of(dataset, path)
         if not frames:
             raise InputError("Its frames have no position in the patient. Export it again from its CT.")
         axes = axes_of(frames[0])
         heights = np.array([frame.position for frame in frames]) @ axes[:, 2]
-        step = _settle_step(dataset, heights, ct_step=np.abs(axes[:, 2] @ ct.steps).max())
+        step = _settle_step(dataset, heights, ct_step=np.abs(axes[:, 2] @ ct.grid.steps).max())
         # highdicom builds the volume from the first frame to the last, so a false header is refused first.
         size = (*frames[0].size, round(np.ptp(heights) / step) + 1)
         Grid(size, np.array([*frames[0].pixel_spacing, step]), np.array(frames[0].position), axes).check()

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from mcmo.base import InputError, listed
-from mcmo.imaging.dicom.headers import is_dicom, read_dataset, references_of
+from mcmo.imaging.dicom.finding import is_dicom
+from mcmo.imaging.dicom.headers import read_dataset, references_of
 from mcmo.imaging.dicom.references import References
 from mcmo.imaging.dicom.rtstruct import rtstruct_segments
 from mcmo.imaging.dicom.tree import scan_tree

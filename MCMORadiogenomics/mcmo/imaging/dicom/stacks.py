@@ -11,8 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from mcmo.base import Floats, InputError
+from mcmo.imaging.dicom.finding import entries_under, is_dicom
 from mcmo.imaging.dicom.frames import FRAME_TAGS, Frame, frames_of
-from mcmo.imaging.dicom.headers import SEGMENTATION_MODALITIES, entries_under, is_dicom, read_dataset, text
+from mcmo.imaging.dicom.headers import SEGMENTATION_MODALITIES, read_dataset, text
 from mcmo.imaging.grid import Grid
 from mcmo.imaging.refusals import parsing
 

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mcmo.base import InputError, Progress, StrPath, track
+from mcmo.imaging.dicom.finding import files_under, is_dicom
 from mcmo.imaging.dicom.headers import (
     REFERENCE_TAGS,
     SEGMENTATION_MODALITIES,
-    files_under,
-    is_dicom,
     read_dataset,
     references_of,
     tags_of,

@@ -32,13 +32,13 @@ def read_segments(volume: Volume) -> list[Segment]:
         return []
     voxels, grid = occupied
     if not numbers:
-        return _labelled_segments(voxels[..., 0], grid)
+        return _labelled_segments(voxels[..., 0], grid, volume)
     with parsing("a Slicer segmentation"):
         grid = _correct_old_geometry(grid, volume)
-        return [_slicer_segment(volume.metadata, number, voxels, grid) for number in sorted(numbers)]
+        return [_slicer_segment(volume, number, voxels, grid) for number in sorted(numbers)]
 
 
-def _labelled_segments(voxels: NDArray[Any], grid: Grid) -> list[Segment]:
+def _labelled_segments(voxels: NDArray[Any], grid: Grid, source: Volume) -> list[Segment]:
     if voxels.dtype.kind == "f":
         voxels = np.nan_to_num(voxels, nan=0)  # some tools mark the background so
     if voxels.min() < -1:
@@ -46,14 +46,14 @@ def _labelled_segments(voxels: NDArray[Any], grid: Grid) -> list[Segment]:
     values = _labels_in(voxels)
     if len(values) > 1 and voxels.dtype.kind == "f" and (values % 1).any():
         if values[0] >= -_OVERSHOOT and values[-1] <= 1 + _OVERSHOOT:
-            return [Segment(1, lambda _: Mask(voxels >= 0.5, grid, (SMOOTH_NOTE,)))]
+            return [Segment(1, lambda _: Mask(voxels >= 0.5, grid, (SMOOTH_NOTE,), source))]
         if np.abs(values - np.rint(values)).max() > _LABEL_NOISE:
             raise InputError(f"{_SWAPPED} If it was resampled, do that again with nearest neighbours.")
         voxels = np.rint(voxels)
         values = _labels_in(voxels)
     if len(values) > MAX_LABELS:
         raise InputError(_SWAPPED)
-    return [Segment(float(value), partial(_draw, voxels, value, grid)) for value in values]
+    return [Segment(float(value), partial(_draw, voxels, value, grid, source)) for value in values]
 
 
 def _labels_in(voxels: NDArray[Any]) -> NDArray[Any]:
@@ -62,15 +62,15 @@ def _labels_in(voxels: NDArray[Any]) -> NDArray[Any]:
     return values[values != 0]
 
 
-def _slicer_segment(metadata: dict[str, str], number: int, voxels: NDArray[Any], grid: Grid) -> Segment:
+def _slicer_segment(source: Volume, number: int, voxels: NDArray[Any], grid: Grid) -> Segment:
     """Before Slicer 4.11, each segment had a layer to itself and no label value."""
-    prefix = f"Segment{number}_"
+    metadata, prefix = source.metadata, f"Segment{number}_"
     layer = voxels[..., range(voxels.shape[-1])[int(metadata.get(f"{prefix}Layer", number))]]
     label = int(metadata[f"{prefix}LabelValue"]) if f"{prefix}LabelValue" in metadata else None
     identifier = metadata.get(f"{prefix}ID")
     name = metadata.get(f"{prefix}Name", identifier)
     return Segment(
-        number + 1 if label is None else label, partial(_draw, layer, label, grid), name, identifier
+        number + 1 if label is None else label, partial(_draw, layer, label, grid, source), name, identifier
     )
 
 
@@ -82,5 +82,5 @@ def _correct_old_geometry(grid: Grid, volume: Volume) -> Grid:
     return replace(grid, origin=_RAS_TO_LPS @ grid.points(start), direction=_RAS_TO_LPS @ grid.direction)
 
 
-def _draw(voxels: NDArray[Any], label: float | None, grid: Grid, _ct: Grid) -> Mask:
-    return Mask(voxels > 0 if label is None else voxels == label, grid)
+def _draw(voxels: NDArray[Any], label: float | None, grid: Grid, source: Volume, _ct: Volume) -> Mask:
+    return Mask(voxels > 0 if label is None else voxels == label, grid, source=source)
