@@ -3,11 +3,7 @@ from .genes import no_labels as no_labels
 from .genes import require_genes as require_genes
 from .genes import unique_names as unique_names
 from .label_file import LabelFile as LabelFile
-from .label_file import agreed_label as agreed_label
 from .label_file import agreed_labels as agreed_labels
-from .label_file import label_column as label_column
-from .label_file import labels_by_id as labels_by_id
-from .label_file import read_label as read_label
 from .label_file import read_label_column as read_label_column
 from .reading import Sources as Sources
 from .reading import read_label_files as read_label_files

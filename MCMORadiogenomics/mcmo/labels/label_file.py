@@ -41,14 +41,6 @@ class LabelFile:
         self._refuse_conflicts(gene, rows if only is None else rows[rows["key"].isin(only)])
         return rows.groupby("key")["label"].max()
 
-    @property
-    def columns(self) -> pd.DataFrame:
-        return self.table
-
-    @property
-    def ids(self) -> dict[str, list[str]]:
-        return {name: list(self.table[name]) for name in self.id_columns}
-
     def _refuse_conflicts(self, gene: str, rows: pd.DataFrame) -> None:
         claims = rows.drop_duplicates().reset_index(names="row")
         pairs = claims[claims["label"] == 1].merge(claims[claims["label"] == 0], on="key")
@@ -89,14 +81,3 @@ def agreed_labels(gene: str, calls: Sequence[tuple[LabelFile, "pd.Series[float]"
             f"{wild_type_in.name}. Correct one of them, or give only one of these files."
         )
     return by_file.max(axis=1).set_axis(cases)
-
-
-def labels_by_id(file: LabelFile, id_column: str, gene: str, only: Collection[str]) -> dict[str, float]:
-    return dict(file.labels(gene, id_column, only))
-
-
-def agreed_label(gene: str, case: str, calls: Sequence[tuple[LabelFile, float]]) -> float:
-    known = [(file, pd.Series({case: value})) for file, value in calls if value == value]
-    if len(known) < 2:
-        return float(known[0][1].iloc[0]) if known else float("nan")
-    return float(agreed_labels(gene, known).iloc[0])

@@ -1,7 +1,7 @@
 """Mutation labels by case, from any mix of label files."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
@@ -58,9 +58,10 @@ def read_label_files(
     paths: Sources,
     genes: Sequence[str],
     sequenced: Sequenced = None,
+    *,
     columns: Sequence[str] = (),
+    patients: Mapping[str, str] | None = None,
     progress: Progress | None = None,
-    patients: Sequence[str] = (),
 ) -> tuple[list[LabelFile], list[str]]:
     """The files, and notes. `columns` are names that help to find a sheet's header."""
     files, lists = [], []
