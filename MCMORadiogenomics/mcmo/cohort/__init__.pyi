@@ -44,6 +44,8 @@ from .identity import pseudonym as pseudonym
 from .identity import without_folders as without_folders
 from .identity import without_identity as without_identity
 from .identity import without_paths as without_paths
+from .ids import counts_rows as counts_rows
+from .ids import holds_ids as holds_ids
 from .ids import id_candidates as id_candidates
 from .ids import is_normal_sample as is_normal_sample
 from .ids import is_summary as is_summary
@@ -61,6 +63,7 @@ from .readings import is_stability as is_stability
 from .readings import primary_rows as primary_rows
 from .readings import ranked_readers as ranked_readers
 from .roles import MAX_OFFERED_COLUMNS as MAX_OFFERED_COLUMNS
+from .roles import Role as Role
 from .roles import candidate_features as candidate_features
 from .roles import carried_columns as carried_columns
 from .roles import feature_spelling as feature_spelling
@@ -69,5 +72,6 @@ from .roles import is_radiomic as is_radiomic
 from .roles import looks_measured as looks_measured
 from .roles import numeric_columns_left_out as numeric_columns_left_out
 from .roles import picked_features as picked_features
+from .roles import role_by_name as role_by_name
 from .running import Failure as Failure
 from .running import run_cases as run_cases
