@@ -17,7 +17,7 @@ from support.phantom import phantom
         ("Geometry Roundness", "paper", "shape", "", "Roundness"),
         ("INTENSITY.MEAN", "paper", "intensity", "HU", "Mean attenuation"),
         ("original_shape_MeshVolume", "standard", "size", "mm³", "Mesh volume"),
-        ("original_shape_Maximum2DDiameterSlice", "standard", "size", "mm", "Maximum 2d diameter slice"),
+        ("original_shape_Maximum2DDiameterSlice", "standard", "size", "mm", "Maximum 2D diameter slice"),
         ("original_shape_SurfaceVolumeRatio", "standard", "shape", "1/mm", "Surface volume ratio"),
         ("original_shape2D_Perimeter", "standard", "size", "mm", "Perimeter"),
         ("CT_original_shape_Flatness", "standard", "shape", "", "Flatness (CT_original)"),

@@ -19,8 +19,7 @@ from mcmo.features.mesh import area_and_volume
 from mcmo.features.names import FEATURE_NAMES
 from mcmo.features.resampling import resample
 from mcmo.features.texture import IN_PYRADIOMICS as TEXTURE
-from mcmo.imaging.contours import contour_variants
-from mcmo.imaging.load import load_region
+from mcmo.imaging import contour_variants, load_region
 from support.phantom import as_image, ball, ct_values, phantom
 
 NATIVE = FeatureSettings(slice_thickness=None)
@@ -109,7 +108,7 @@ def test_the_ibsi_digital_phantom_gives_the_consensus_values(data):
 
 def test_real_kidney_tumours_give_their_published_values(data):
     first, second = (
-        extract_features(case / "arterial.nii.gz", case / "mask.nii.gz", 2, NATIVE)
+        extract_features(case / "arterial.nii.gz", case / "mask.nii.gz", 2, NATIVE, lesion="all")
         for case in (data / "ct/kidney/case0", data / "ct/kidney/case1")
     )
     names = "geometry_volume", "intensity_mean", "texture_contrast", "texture_autocorrelation"
@@ -117,7 +116,7 @@ def test_real_kidney_tumours_give_their_published_values(data):
         [7824.0622, 121.101238, 4.1331816, 99.1194417], rel=1e-7
     )
     assert (round(second["geometry_volume"] / 1000, 2), round(second["intensity_mean"], 1)) == (7.27, 64.4)
-    assert "3 pieces" in second.notes[0]
+    assert "3 lesions" in second.notes[0]
 
 
 @pytest.mark.parametrize("case", ["case0", "case1"])
@@ -160,7 +159,8 @@ def test_the_principal_sizes_match_a_search_of_every_pair(mask, spacing):
     across = points - np.outer(points @ axis, axis)
     principal = np.linalg.svd(across - across.mean(axis=0), full_matrices=False)[2][:2]
     expected = [distances.max(), *sorted(np.ptp(across @ principal.T, axis=0), reverse=True)]
-    features = extract_features(as_image(ct_values(), spacing), as_image(mask, spacing), settings=NATIVE)
+    images = as_image(ct_values(), spacing), as_image(mask, spacing)
+    features = extract_features(*images, settings=NATIVE, lesion="all")
     assert [features[f"geometry_size_p{n}"] for n in (1, 2, 3)] == pytest.approx(expected)
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from mcmo import FeatureSettings, InputError, extract_features
 from mcmo.features.resampling import resample
-from mcmo.imaging.load import load_region
+from mcmo.imaging import load_region
 from support.phantom import as_image, ball, ct_values, phantom
 
 

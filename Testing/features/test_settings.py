@@ -13,6 +13,7 @@ import SimpleITK as sitk
 from radiomics.featureextractor import RadiomicsFeatureExtractor
 
 from mcmo import FeatureSettings, InputError, extract_features
+from mcmo.features import find_volume
 from support.phantom import as_image, ball, ct_values, phantom, saved, stored_as
 
 PARAMETERS = {"featureClass": {"firstorder": None, "glcm": ["Contrast"]}, "setting": {"binWidth": 10}}
@@ -31,6 +32,7 @@ def settings_from(folder, text, encoding="utf-8"):
         {"slice_thickness": None},
         {"bin_width": np.int64(10), "pixel_spacing": 1},
         {"pyradiomics_params": PARAMETERS},
+        {"families": ["filtered"], "bin_width": 10},
     ],
 )
 def test_settings_survive_json_and_pickling(given):
@@ -44,6 +46,51 @@ def test_settings_survive_json_and_pickling(given):
 def test_the_first_stored_format_is_read():
     stored = {"version": 1, "slice_thickness": None, "bin_width": 10.0, "pixel_spacing": 0.8}
     assert FeatureSettings.from_dict(stored) == FeatureSettings(None, 10, pixel_spacing=0.8)
+
+
+@pytest.mark.parametrize("families", ["standard,paper", " Paper, STANDARD", ["standard", "paper,paper"]])
+def test_families_are_stored_in_one_order_however_they_are_given(families):
+    stored = FeatureSettings(families=families).to_dict()
+    assert (stored["version"], stored["families"]) == (2, ["paper", "standard"])
+    assert FeatureSettings.from_dict(stored).families == ("paper", "standard")
+
+
+def test_the_default_is_stored_as_it_was_before_there_were_families():
+    released = '{"version": 1, "slice_thickness": 5.0, "bin_width": 25.0, "pixel_spacing": null}'
+    assert json.dumps(FeatureSettings(families=["paper"]).to_dict()) == released
+    assert FeatureSettings.from_dict(json.loads(released)).families == ("paper",)
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"families": "paper,wavelets"}, "no feature family wavelets. Choose from: paper"),
+        ({"families": []}, "No family is chosen"),
+        ({"families": "standard", "slice_thickness": None}, "slice_thickness.* does not apply"),
+        ({"families": "standard,filtered", "pixel_spacing": 2}, "pixel_spacing.* does not apply"),
+        ({"families": "paper", "pyradiomics_params": PARAMETERS}, "sets its own"),
+    ],
+)
+def test_families_that_cannot_be_measured_as_asked_are_refused(given, cause):
+    with pytest.raises(InputError, match=cause):
+        FeatureSettings(**given)
+
+
+def test_settings_know_which_features_they_give():
+    names = "intensity_mean@venous", "Original.GLCM.Idm", "wavelet-HHH_glcm_Idm", "square_glcm_Idm", "age"
+    assert list(map(FeatureSettings(families="paper,filtered").gives, names)) == [1, 0, 1, 0, 0]
+    assert list(map(FeatureSettings(pyradiomics_params=PARAMETERS).gives, names)) == [0, 1, 1, 1, 0]
+
+
+@pytest.mark.parametrize("given", [{}, {"families": "standard"}, {"pyradiomics_params": {}}])
+def test_every_mode_measures_the_largest_lesion_unless_told_otherwise(given):
+    large, small = ball(), ball(5.5, (42, 8, 36))
+    images, volumes = (as_image(ct_values()), as_image(large | small)), []
+    for lesion in (None, 2, "all"):
+        features = extract_features(*images, settings=FeatureSettings(**given), lesion=lesion)
+        volumes.append(list(features.values())[find_volume(list(features))])
+    counts = np.array([large.sum(), small.sum(), large.sum() + small.sum()])
+    assert volumes == pytest.approx(counts * 0.8 * 0.8 * 3, rel=0.03)
 
 
 def test_the_description_states_what_was_set():
@@ -128,10 +175,10 @@ def test_a_bad_parameter_file_is_refused_quietly(tmp_path, capfd, text, cause):
 def test_a_parameter_file_gives_what_pyradiomics_gives_on_the_whole_scan(more):
     parameters = {**PARAMETERS, **more}
     image, mask = as_image(ct_values()), as_image(ball())
-    mask[60, 60, 14] = 1  # a speck, which this mode keeps
+    mask[60, 60, 14] = 1  # a speck, which this mode keeps if all lesions are asked for
     theirs = RadiomicsFeatureExtractor(parameters, additionalInfo=False).execute(image, mask)
     stored = stored_as(image, (2, 0, 1), (True, False, True)), mask * 3
-    ours = extract_features(*stored, settings=FeatureSettings(pyradiomics_params=parameters))
+    ours = extract_features(*stored, settings=FeatureSettings(pyradiomics_params=parameters), lesion="all")
     assert dict(ours) == pytest.approx({name: float(value) for name, value in theirs.items()}, rel=1e-6)
 
 
@@ -169,6 +216,9 @@ def test_a_parameter_file_changes_nothing_outside_the_extraction(caplog):
         ({"normalize": True, "normalizeScale": 1e9}, "grey levels"),
         ({"resampledPixelSpacing": [0.001] * 3}, "would give over"),
         ({"resampledPixelSpacing": [1, 1]}, "cannot measure.*dimensionality"),
+        ({"minimumROISize": 5000}, "needs more than minimumROISize"),
+        ({"resampledPixelSpacing": [1, 1, 40], "minimumROIDimensions": 3}, "spans 2 dimensions"),
+        ({"resampledPixelSpacing": [99, 99, 99]}, "No voxel of the segment is left"),
         ({"resegmentRange": [2000, 3000]}, "cannot measure.*excluded too many"),
     ],
 )

@@ -1,16 +1,26 @@
 """From a CT and a segment to named numbers."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 
 from mcmo.base import InputError, Progress, track
+from mcmo.features.extractor.run import pyradiomics_features
 from mcmo.features.family import Features, Shared
-from mcmo.features.pyradiomics_mode import pyradiomics_features
 from mcmo.features.settings import FeatureSettings
-from mcmo.imaging import Region, Source, contour_variants, load_region, name_of, naming
+from mcmo.imaging import LesionChoice, Region, Source, contour_variants, load_region, name_of, naming
+from mcmo.tables import loose_name
 
 
 def extract_features(
-    image: Source, mask: Source, segment: str | float | None = None, settings: FeatureSettings | None = None
+    image: Source,
+    mask: Source,
+    segment: str | float | None = None,
+    settings: FeatureSettings | None = None,
+    *,
+    lesion: LesionChoice = None,
+    kidney: str | float | None = None,
+    drawn_on: Source | None = None,
+    progress: Progress | None = None,
 ) -> Features:
     """Measure one tumour.
 
@@ -19,13 +29,17 @@ def extract_features(
         mask: A label map, .seg.nrrd, DICOM SEG or RTSTRUCT file, or a SimpleITK image.
         segment: A name, ID or label value. Not needed if there is one segment, or one named like a tumour.
         settings: By default, the 43 features on 5 mm slices with 25 HU grey levels.
+        lesion: Which of a segment's separate lesions: by default the largest, 2 for the next, or "all".
+        kidney: The kidney's segment, for the renal family. Not needed if it is named like a kidney.
+        drawn_on: The CT on which the mask was drawn, if that is another phase. The outline is carried over.
+        progress: Told of each filtered image. Raising from it stops the work.
 
     Raises:
         InputError: If the input cannot be measured, with the cause and what to do.
     """
-    region = region_for(image, mask, segment, settings)
+    region = region_for(image, mask, segment, settings, lesion=lesion, kidney=kidney, drawn_on=drawn_on)
     with naming(name_of(mask, "The mask")):
-        return measure(region, settings)
+        return measure(region, settings, progress)
 
 
 def region_for(
@@ -34,28 +48,49 @@ def region_for(
     segment: str | float | None = None,
     settings: FeatureSettings | None = None,
     *,
+    lesion: LesionChoice = None,
+    kidney: str | float | None = None,
+    drawn_on: Source | None = None,
     context_mm: float = 0.0,
 ) -> Region:
     """The region that `measure` needs for these settings, with `context_mm` around it for a picture."""
     settings = settings or FeatureSettings()
-    as_drawn = settings.pyradiomics_params is not None
     return load_region(
-        image, mask, segment, margin_mm=settings.margin_mm, context_mm=context_mm, keep_specks=as_drawn
+        image,
+        mask,
+        segment,
+        lesion=lesion,
+        kidney=kidney,
+        with_kidney=settings.needs_kidney,
+        drawn_on=drawn_on,
+        margin_mm=settings.margin_mm,
+        margin_voxels=settings.margin_voxels,
+        context_mm=context_mm,
+        keep_specks=settings.pyradiomics_params is not None,
     )
 
 
-def measure(region: Region, settings: FeatureSettings | None = None) -> Features:
+def measure(
+    region: Region, settings: FeatureSettings | None = None, progress: Progress | None = None
+) -> Features:
     """The features of a region. Their notes include the region's."""
-    return _measure(region, settings or FeatureSettings(), Shared(region))
+    return _measure(region, settings or FeatureSettings(), Shared(region, progress))
 
 
 def measure_variants(
-    region: Region, settings: FeatureSettings | None = None, progress: Progress | None = None
+    region: Region,
+    settings: FeatureSettings | None = None,
+    progress: Progress | None = None,
+    *,
+    only: Iterable[str] | None = None,
 ) -> dict[str, Features]:
-    """The features under each small change of the contour, leaving out any that becomes too small."""
+    """The features of each nudged outline, leaving out any outline that becomes too small.
+
+    With `only`, features that are not named there may be left out.
+    """
     settings = settings or FeatureSettings()
     measured = {}
-    shared = Shared(region)
+    shared = Shared(region, wanted=None if only is None else frozenset(map(loose_name, only)))
     variants = contour_variants(region.cropped(settings.margin_mm))
     for name, variant in track(variants.items(), "Checking nudged outlines", len(variants), progress):
         with suppress(InputError):
@@ -65,7 +100,7 @@ def measure_variants(
 
 def _measure(region: Region, settings: FeatureSettings, shared: Shared) -> Features:
     if settings.pyradiomics_params is not None:
-        return Features(pyradiomics_features(region, settings.pyradiomics_params), region.notes)
+        return Features(pyradiomics_features(region, settings.pyradiomics_params, shared), region.notes)
     values: dict[str, float] = {}
     notes = list(region.notes)
     for family in settings.chosen_families():

@@ -3,7 +3,13 @@
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
+import numpy as np
+
+from mcmo.base import Bools, Progress
+from mcmo.tables import loose_name
 
 if TYPE_CHECKING:
     from mcmo.features.settings import FeatureSettings
@@ -72,12 +78,24 @@ class Shared:
 
     drawn: "Region"
     """The region as it was loaded. A nudged one is a crop of it, with another mask."""
+    progress: Progress | None = None
+    wanted: frozenset[str] | None = None
+    """The loosened names of the only features that are needed. A family may give more."""
     _results: dict[Hashable, Any] = field(default_factory=dict)
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
         if key not in self._results:
             self._results[key] = compute()
         return self._results[key]
+
+    def for_form(self, key: Hashable, mask: Bools, compute: Callable[[], T]) -> T:
+        """Once for each form of mask, which a shift of the outline leaves as it is."""
+        return self.once((key, mask.shape, np.packbits(mask).tobytes()), compute)
+
+    def wants(self, prefix: str) -> bool:
+        """Whether any feature is needed whose name starts so."""
+        start = loose_name(prefix)
+        return self.wanted is None or any(name.startswith(start) for name in self.wanted)
 
 
 @dataclass(frozen=True)
@@ -91,8 +109,12 @@ class Family:
     """Gives a sentence for a paper's methods."""
     margin_mm: float = 0.0
     """How much CT around the tumour it reads."""
+    margin_voxels: int = 0
+    """And how many voxels beyond that."""
     needs_kidney: bool = False
+    has_own_voxels: bool = False
+    """Whether it resamples in its own way, whatever slice thickness and pixel spacing are set."""
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(feature.name for feature in self.features)

@@ -33,10 +33,17 @@ def intensity_features(values: Floats) -> dict[str, float]:
         "intensity_minimum": minimum,
         "intensity_maximum": maximum,
         "intensity_mean": mean,
-        "intensity_median": float(np.median(values)),
+        "intensity_median": _median(values),
         "intensity_sum": total,
         "intensity_variance": variance,
         "intensity_standard_deviation": math.sqrt(variance),
         "intensity_skewness": third / variance**1.5 if variance else 0.0,
         "intensity_kurtosis": fourth / variance**2 if variance else 0.0,
     }
+
+
+def _median(values: Floats) -> float:
+    """numpy's own selects several places at once, which takes five times as long as one."""
+    middle = len(values) // 2
+    parted = np.partition(values, middle)
+    return float(parted[middle] + parted[: len(values) - middle].max()) / 2

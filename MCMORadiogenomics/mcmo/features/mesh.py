@@ -10,7 +10,8 @@ from functools import cache, lru_cache
 import numpy as np
 from radiomics import cShape
 
-from mcmo.base import Bools, Floats
+from mcmo.base import Bools, Floats, Ints
+from mcmo.features.sizes import longest_distance
 from mcmo.imaging import occupied_box
 
 _CUBES = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").reshape(256, 2, 2, 2).astype(bool)
@@ -43,6 +44,43 @@ def area_and_volume(mask: Bools, spacing: tuple[float, ...]) -> tuple[float, flo
     at_origin, per_step = _unit_volumes()
     volume = counts @ at_origin + np.vdot(offsets, per_step)
     return float(counts @ _areas(spacing)), float(volume) * math.prod(spacing)
+
+
+def mesh_diameters(mask: Bools, spacing: Floats) -> list[float]:
+    """The longest distance between two vertices in any plane across each axis, and then between any two."""
+    halves = _vertices(mask)
+    points = halves * (spacing / 2)
+    in_planes = [_longest_in_a_plane(points, halves[:, axis]) for axis in range(3)]
+    return [*in_planes, longest_distance(points)]
+
+
+def _vertices(mask: Bools) -> Ints:
+    """The middle of each open face, in half voxels, sorted along the first axis."""
+    padded = np.pad(np.ascontiguousarray(mask), 1)
+    flat = padded.ravel()
+    faces = []
+    for axis, step in enumerate(padded.strides):
+        before = np.unravel_index(np.flatnonzero(flat[:-step] != flat[step:]), padded.shape)
+        halves = 2 * np.column_stack(before).astype(np.uint16)  # which sort in linear time
+        halves[:, axis] += 1
+        faces.append(halves)
+    vertices = np.concatenate(faces)
+    return vertices[vertices[:, 0].argsort(kind="stable")]
+
+
+def _longest_in_a_plane(points: Floats, plane_of: Ints) -> float:
+    order = plane_of.argsort(kind="stable")
+    points = points[order]
+    _, firsts, counts = np.unique(plane_of[order], return_index=True, return_counts=True)
+    middles = (np.minimum.reduceat(points, firsts) + np.maximum.reduceat(points, firsts)) / 2
+    offsets = points - middles.repeat(counts, axis=0)
+    bounds = 2 * np.sqrt(np.maximum.reduceat(np.einsum("ij,ij->i", offsets, offsets), firsts))
+    longest = 0.0
+    for plane in bounds.argsort()[::-1]:
+        if bounds[plane] <= longest:  # no chord is longer than a circle around its plane's points is wide
+            break
+        longest = max(longest, longest_distance(points[firsts[plane] :][: counts[plane]]))
+    return longest
 
 
 @lru_cache(maxsize=16)

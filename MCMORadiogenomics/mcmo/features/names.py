@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
 
+from mcmo.features.extractor.names import CLASSES, pyradiomics_feature
 from mcmo.features.families import DEFAULT_FAMILY, all_families
 from mcmo.features.family import Feature
 from mcmo.features.phases import PhasedName
-from mcmo.features.pyradiomics_names import CLASSES, pyradiomics_feature
 from mcmo.tables import loose_name, name_words
 
 FEATURE_NAMES = all_families()[DEFAULT_FAMILY].names

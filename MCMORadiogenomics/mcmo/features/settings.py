@@ -1,16 +1,17 @@
 """How features are extracted. Tables and models store this, so that a new case is measured alike."""
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, Self
 
-from mcmo.base import InputError, StrPath, listed
+from mcmo.base import InputError, StrPath, listed, option
+from mcmo.features.extractor.parameters import Parameters, describe_parameters, read_parameters
+from mcmo.features.extractor.steps import margins
 from mcmo.features.families import DEFAULT_FAMILY, all_families
 from mcmo.features.family import Family
 from mcmo.features.names import describe_feature
-from mcmo.features.parameters import Parameters, describe_parameters, read_parameters, reads_whole_image
+from mcmo.features.phases import PhasedName
 
 FORMAT_VERSION = 2
 """Version 2 adds the families. Settings that need none are still written as version 1."""
@@ -59,6 +60,7 @@ class FeatureSettings:
             if families is not None:
                 given["families"] = _family_names(families)
             vars(self).update(_DEFAULTS | given, pyradiomics_params=None)
+            self._check_voxels_apply()
         elif given or families:
             raise InputError(
                 "A pyradiomics parameter file sets its own features, resampling and binning. Leave out the "
@@ -68,16 +70,32 @@ class FeatureSettings:
             vars(self).update(slice_thickness=_NOT_GIVEN, bin_width=_NOT_GIVEN, pixel_spacing=None)
             vars(self).update(families=(), pyradiomics_params=read_parameters(pyradiomics_params))
 
+    def _check_voxels_apply(self) -> None:
+        for name in ("slice_thickness", "pixel_spacing"):
+            is_set = getattr(self, name) != _DEFAULTS[name]
+            if is_set and all(family.has_own_voxels for family in self.chosen_families()):
+                raise InputError(
+                    f"{option(name)} does not apply to {listed(self.families)}, whose voxels are fixed. "
+                    f"Leave it out, or set them in a file for {option('pyradiomics_params')}."
+                )
+
     def chosen_families(self) -> list[Family]:
         return [all_families()[name] for name in self.families]
 
     @property
     def margin_mm(self) -> float:
-        """How much CT around the tumour can affect a feature; infinite where all of it can."""
+        """How much CT to load around the tumour."""
         if self.pyradiomics_params is not None:
-            return math.inf if reads_whole_image(self.pyradiomics_params) else _SMALLEST_MARGIN_MM
+            return max(_SMALLEST_MARGIN_MM, margins(self.pyradiomics_params)[0])
         slab = max(_SMALLEST_MARGIN_MM, self.slice_thickness or 0, self.pixel_spacing or 0)
         return slab + max(family.margin_mm for family in self.chosen_families())
+
+    @property
+    def margin_voxels(self) -> int:
+        """How many voxels to load beyond `margin_mm`."""
+        if self.pyradiomics_params is not None:
+            return margins(self.pyradiomics_params)[1]
+        return max(family.margin_voxels for family in self.chosen_families())
 
     @property
     def needs_kidney(self) -> bool:
@@ -90,7 +108,8 @@ class FeatureSettings:
             return False
         if self.pyradiomics_params is not None:
             return feature.family in ("standard", "filtered")
-        return feature.family in self.families
+        plain = PhasedName.parse(feature.name).feature
+        return any(plain in family.names for family in self.chosen_families())
 
     def describe(self) -> str:
         """A sentence or more for a paper's methods."""

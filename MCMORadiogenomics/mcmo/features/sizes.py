@@ -27,6 +27,21 @@ def size_features(mask: Bools, grid: Grid) -> dict[str, float]:
     }
 
 
+def principal_variances(mask: Bools, spacing: Floats) -> Floats:
+    """Of the voxels' centres, smallest first. The mask's three shadows hold all the sums that are needed."""
+    covariance = np.empty((3, 3))
+    for axis, pair in enumerate(([1, 2], [0, 2], [0, 1])):
+        shadow = mask.sum(axis=axis)
+        centres = np.indices(shadow.shape).reshape(2, -1) * spacing[pair, None]
+        covariance[np.ix_(pair, pair)] = np.cov(centres, fweights=shadow.ravel(), bias=True)
+    return np.linalg.eigvalsh(covariance).clip(0)
+
+
+def longest_distance(points: Floats) -> float:
+    """Between any two of these rows, which are sorted by their first coordinate."""
+    return float(np.sqrt(_squares(_longest_chords(points)).max()))
+
+
 def _surface_points(mask: Bools, spacing: Floats) -> tuple[Floats, Floats]:
     """Centres, as columns, of the voxels with an open face, and of those with one along every axis.
 
@@ -44,6 +59,13 @@ def _surface_points(mask: Bools, spacing: Floats) -> tuple[Floats, Floats]:
 
 def _diameter(points: Floats) -> Floats:
     """The vector between the two points that are farthest apart; among ties, the first pair."""
+    vectors = _longest_chords(points)
+    lengths = np.sqrt(_squares(vectors))
+    return vectors[np.argmax(lengths >= lengths.max() * (1 - _TIE))]
+
+
+def _longest_chords(points: Floats) -> Floats:
+    """Vectors between pairs of points, in the points' order, among which are the longest and its ties."""
     start = points[0]
     for _ in range(3):  # a long chord, which the diameter must match or beat
         start, end = points[_squares(points - start).argmax()], start
@@ -67,9 +89,7 @@ def _diameter(points: Floats) -> Floats:
             rows, columns = np.divmod(np.flatnonzero(lengths >= chord**2), lengths.shape[1])
             pairs.append(np.column_stack([first + rows, low + columns]))
     ends = points[np.concatenate(pairs)]
-    vectors = ends[:, 1] - ends[:, 0]
-    lengths = np.sqrt(_squares(vectors))
-    return vectors[np.argmax(lengths >= lengths.max() * (1 - _TIE))]
+    return ends[:, 1] - ends[:, 0]
 
 
 def _extents_across(points: Floats, diameter: Floats) -> Floats:

@@ -39,7 +39,7 @@ def texture_features(
     values: Floats, mask: Bools, bin_width: float, part: str = "tumour"
 ) -> tuple[dict[str, float], tuple[str, ...]]:
     """Features and notes, from the values of a mask's voxels. Bin edges are multiples of the width."""
-    from mcmo.features.classes import glcm_features
+    from mcmo.features.classes import GreyLevels
 
     bins = np.floor(values / bin_width)
     bins -= bins.min() - 1
@@ -53,9 +53,7 @@ def texture_features(
             f"{merged:.2%} of its voxels lie outside them, and were merged into the nearest.",
         )
         bins = bins.clip(1, MAX_LEVELS)
-    levels = np.zeros(mask.shape, np.uint8)
-    levels[mask] = bins
-    computed = glcm_features(levels, mask, IN_PYRADIOMICS.values())
+    computed = GreyLevels(values, bins.astype(np.intp), mask).features("glcm", IN_PYRADIOMICS.values(), {})
     if np.isnan(computed["Contrast"]):
         raise InputError("No two voxels of the segment touch, so it has no texture. Check its outline.")
     # Imc2 is the root of a difference that rounding can leave just below zero.

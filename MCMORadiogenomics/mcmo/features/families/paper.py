@@ -39,9 +39,9 @@ def measure(region: "Region", settings: "FeatureSettings", shared: Shared) -> Fe
     texture, texture_notes = texture_features(values, resampled.mask, settings.bin_width)
 
     drawn = np.ascontiguousarray(region.mask[region.box])
-    form = drawn.shape, np.packbits(drawn).tobytes()  # which a shift of the outline leaves as it is
-    geometry = shared.once(
-        ("geometry", form),
+    geometry = shared.for_form(
+        "geometry",
+        drawn,
         lambda: size_features(drawn, region.grid) | mesh_features(resampled.mask, resampled.spacing),
     )
     return Features(geometry | intensity_features(values) | texture, (*resampled.notes, *texture_notes))

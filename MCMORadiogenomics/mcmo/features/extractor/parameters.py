@@ -24,13 +24,16 @@ _WORDS = ("interpolator", "resegmentMode", "wavelet", "weightingNorm", "lbp2DMet
 _LARGEST = {"level": 5, "start_level": 5, "distances": 10, "lbp3DLevels": 5, "lbp3DIcosphereSubdivision": 3}
 """Settings that multiply the work, each with its highest value."""
 
+# The mask is of zeros and ones, on the image's grid. A tolerance would be set for the whole process.
+_OVERRIDES = {"label": 1, "geometryTolerance": None}
+
 
 def read_parameters(source: StrPath | Mapping[str, Any]) -> Parameters:
     """The content of a YAML or JSON parameter file, or of a mapping, once pyradiomics accepts it."""
     is_file = isinstance(source, str | os.PathLike)
     try:
         parameters = _plain(_load(Path(source)) if isinstance(source, str | os.PathLike) else dict(source))
-        make_extractor(parameters)
+        _validate(parameters)
         _check_values(parameters)
     except OSError as error:
         raise InputError(f"Cannot read {source}: {error.strerror}.") from error
@@ -43,23 +46,6 @@ def read_parameters(source: StrPath | Mapping[str, Any]) -> Parameters:
     return parameters
 
 
-def make_extractor(parameters: Parameters) -> Any:
-    """pyradiomics' extractor for a mask of zeros and ones that is already on the image's grid."""
-    from radiomics.featureextractor import RadiomicsFeatureExtractor
-
-    # A geometry tolerance would be set for the whole process, which may be Slicer.
-    overrides = {"label": 1, "label_channel": 0, "additionalInfo": False, "geometryTolerance": None}
-    with quiet_pyradiomics():
-        return RadiomicsFeatureExtractor({"setting": {}} | copy.deepcopy(parameters), **overrides)
-
-
-def reads_whole_image(parameters: Parameters) -> bool:
-    """Filters, normalisation and the origin of a resampled grid all depend on voxels far from the tumour."""
-    setting = parameters.get("setting", {})
-    filtered = set(parameters.get("imageType", {})) - {"Original"}
-    return bool(filtered or setting.get("normalize") or setting.get("resampledPixelSpacing"))
-
-
 def describe_parameters(parameters: Parameters) -> str:
     images = ", ".join(parameters.get("imageType") or ["Original"])
     classes = ", ".join(parameters.get("featureClass") or ["all"])
@@ -70,10 +56,14 @@ def describe_parameters(parameters: Parameters) -> str:
     )
 
 
-def setting_groups(parameters: Parameters) -> list[dict[str, Any]]:
+def general_setting(parameters: Parameters) -> dict[str, Any]:
+    return dict(parameters.get("setting", {}), **_OVERRIDES)
+
+
+def setting_groups(parameters: Parameters) -> dict[str, dict[str, Any]]:
     """The settings in force for each image type."""
     image_types = parameters.get("imageType") or {"Original": {}}
-    return [parameters.get("setting", {}) | (own or {}) for own in image_types.values()]
+    return {name: general_setting(parameters) | (own or {}) | _OVERRIDES for name, own in image_types.items()}
 
 
 @contextmanager
@@ -108,9 +98,16 @@ def _plain(content: Any) -> Parameters:
     return {name: section for name, section in json.loads("".join(tokens)).items() if section is not None}
 
 
+def _validate(parameters: Parameters) -> None:
+    from radiomics.featureextractor import RadiomicsFeatureExtractor
+
+    with quiet_pyradiomics():
+        RadiomicsFeatureExtractor({"setting": {}} | copy.deepcopy(parameters), **_OVERRIDES)
+
+
 def _check_values(parameters: Parameters) -> None:
     """Refuse what passes pyradiomics' schema, but would fail or never finish on a scan."""
-    for setting in setting_groups(parameters):
+    for setting in setting_groups(parameters).values():
         for name, given in setting.items():
             quoted = name not in _WORDS and any(isinstance(item, str) for item in _as_list(given))
             if quoted or (name == "binWidth" and given is None):
