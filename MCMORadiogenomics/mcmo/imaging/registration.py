@@ -135,7 +135,8 @@ def _search(drawn_on: NDArray[Any], near: NDArray[Any], lattice: Grid, other: si
     images = [sitk.GetImageFromArray(np.nan_to_num(array)) for array in (searched, pattern)]
     masks = [sitk.GetImageFromArray(np.isfinite(array).astype(np.float32)) for array in (searched, pattern)]
     overlap = int(_LEAST_OVERLAP * np.isfinite(pattern).sum())
-    scores = sitk.GetArrayFromImage(sitk.MaskedFFTNormalizedCorrelation(*images, *masks, overlap))
+    correlations = sitk.MaskedFFTNormalizedCorrelation(images[0], images[1], masks[0], masks[1], overlap)
+    scores = sitk.GetArrayFromImage(correlations)
     scores = scores[tuple(slice(side - 1, side + 2 * reach) for side in pattern.shape)]
     steps = np.array(np.unravel_index(scores.argmax(), scores.shape)[::-1]) - reach
     return lattice.direction @ steps * coarse_mm
@@ -175,9 +176,9 @@ def _edge_correlation(first: NDArray[Any], second: NDArray[Any], near: Bools) ->
     return float(np.corrcoef(details)[0, 1])
 
 
-def _blurred(image: NDArray[Any], known: Bools, voxels: int) -> NDArray[np.float32]:
+def _blurred(image: NDArray[Any], known: Bools, voxels: int) -> NDArray[Any]:
     def blur(array: NDArray[Any]) -> NDArray[np.float32]:
-        return sitk.GetArrayFromImage(sitk.DiscreteGaussian(sitk.GetImageFromArray(array), voxels**2))
+        return sitk.GetArrayFromImage(sitk.DiscreteGaussian(sitk.GetImageFromArray(array), [voxels**2] * 3))
 
     return blur(np.where(known, image, 0)) / np.maximum(blur(known.astype(np.float32)), 1e-6)
 
