@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 
 import numpy as np
 import pytest
@@ -7,8 +8,7 @@ import pytest
 from mcmo.base.errors import InputError
 from mcmo.base.files import atomic_path
 from mcmo.cohort.extraction import extract_cohort
-from mcmo.dataset.dataset import survey_dataset
-from mcmo.dataset.table import read_feature_table
+from mcmo.dataset import read_feature_table, survey_dataset
 from mcmo.features.extract import extract_features
 from mcmo.features.settings import FeatureSettings
 from support.cohorts import read_rows, small_cohort, write_rows, write_scan
@@ -223,7 +223,7 @@ def test_a_second_reading_gets_its_dice_whatever_the_order_of_rows(cohort, table
 @pytest.mark.parametrize(("case", "dice"), [("case0", 0.90), ("case1", 0.69)])
 def test_kits23_is_a_second_reading_of_kits19(data, tmp_path, table, case, dice):
     folder = data / "ct/kidney" / case
-    scan = {"case_id": case, "image": folder / "arterial.nii.gz", "segment": 2}
+    scan = {"case_id": case, "image": folder / "arterial.nii.gz", "segment": 2, "lesion": "all"}
     readings = {"KiTS19": folder / "mask.nii.gz", "KiTS23": next(folder.glob("*23*"))}
     cohort = write_rows(tmp_path / "list.csv", [scan | {"reader": r, "mask": m} for r, m in readings.items()])
     assert float(extract_cohort(cohort, table).table.mcmo_dice[1]) == pytest.approx(dice, abs=0.006)
@@ -255,3 +255,14 @@ def test_the_draft_of_a_killed_run_is_cleared_away(cohort, table):
     draft.touch()
     extract_cohort(cohort, table)
     assert not draft.exists()
+
+
+@pytest.mark.parametrize("image", ["scans/../scans/P1.nii.gz", "copy.nii.gz"])
+def test_cases_on_one_scan_are_one_patient_though_the_table_holds_no_path(cohort, table, image):
+    assert "mcmo_scan" not in extract_cohort(cohort, table).table
+    shutil.copy(cohort.parent / "scans/P1.nii.gz", cohort.with_name("copy.nii.gz"))
+    change(cohort, 1, image=image, mask=saved(as_image(ball(7)), cohort.with_name("small.nii")))
+    before = extract_cohort(cohort, table).path.read_bytes()
+    assert (extract_cohort(cohort, table).reused, table.read_bytes()) == (3, before)
+    first, second, third = (row["mcmo_scan"] for row in read_rows(table))
+    assert first == second != third == ""

@@ -6,7 +6,8 @@ import pytest
 from mcmo.base.errors import InputError
 from mcmo.cohort.extraction import extract_cohort
 from mcmo.cohort.layouts import find_cases
-from support.cohorts import read_rows, small_cohort
+from mcmo.features import FeatureSettings
+from support.cohorts import read_rows, small_cohort, write_rows, write_scan
 from support.phantom import ball, phantom, saved
 from support.phantom_dicom import IDENTITY, ct_slices, save_seg, save_slices
 
@@ -31,7 +32,7 @@ def test_kits_cases_are_measured_on_label_2(tmp_path, data):
     touch(case, "instances/tumor_instance-1_annotation-1.nii.gz", "._imaging.nii.gz")
     shutil.copy(data / "ct/kidney/case1/arterial.nii.gz", case / "imaging.nii.gz")
     shutil.copy(data / "ct/kidney/case1/mask.nii.gz", case / "segmentation.nii.gz")
-    (row,) = read_rows(extract_cohort(case.parent, tmp_path / "features.csv").path)
+    (row,) = read_rows(extract_cohort(case.parent, tmp_path / "features.csv", lesion="all").path)
     assert row["case_id"] == "case_00000"
     assert float(row["geometry_volume"]) == pytest.approx(7270, rel=0.005)
 
@@ -153,3 +154,29 @@ def test_a_case_folder_named_after_its_patient_gets_a_pseudonym(tmp_path):
         save_slices(ct_slices(image, PatientName="Family^Given"), tmp_path / name / "dicom")
         saved(mask, tmp_path / name / "mask.nii.gz")
     assert [case.case_id[:8] for case in find_cases(tmp_path).cases] == ["patient-", "K01"]
+
+
+@pytest.mark.parametrize(
+    ("image", "structures"),
+    [("s1/ct.nii.gz", "s1/segmentations"), ("s1/ct.nii.gz", "s1/out"), ("images/s1.nii.gz", "masks/s1")],
+)
+def test_a_folder_of_structures_is_a_cases_segmentation(tmp_path, image, structures):
+    root, table = tmp_path / "cases", tmp_path / "features.csv"
+    cyst, kidney = (root / structures / f"{name}.nii.gz" for name in ("kidney_cyst_left", "kidney_left"))
+    write_scan(root / image, cyst)
+    write_scan(root / image, kidney, radius_mm=8)
+    options = {"segment": "kidney_cyst_left", "settings": FeatureSettings(slice_thickness=None)}
+    (volume,) = extract_cohort(root, table, **options).table.geometry_volume
+    assert float(volume) == pytest.approx(ball().sum() * 0.8 * 0.8 * 3)
+
+    cyst.rename(cyst.with_name("spleen.nii.gz"))
+    kidney.rename(cyst)
+    (volume,) = extract_cohort(root, table, **options).table.geometry_volume
+    assert float(volume) == pytest.approx(ball(8).sum() * 0.8 * 0.8 * 3)
+
+
+def test_patients_in_one_dicom_folder_do_not_share_a_scan(tmp_path):
+    masks = [dicom_patient(tmp_path / "all" / name)[0] for name in "AB"]
+    rows = [{"case_id": f"P{n}", "image": "all", "mask": masks[n % 2]} for n in range(3)]
+    table = extract_cohort(write_rows(tmp_path / "list.csv", rows), tmp_path / "features.csv").table
+    assert table.mcmo_scan[0] == table.mcmo_scan[2] != table.mcmo_scan[1] == ""

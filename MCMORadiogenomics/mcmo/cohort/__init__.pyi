@@ -62,6 +62,7 @@ from .layouts import list_in as list_in
 from .readings import is_stability as is_stability
 from .readings import primary_rows as primary_rows
 from .readings import ranked_readers as ranked_readers
+from .regions import region_of as region_of
 from .roles import MAX_OFFERED_COLUMNS as MAX_OFFERED_COLUMNS
 from .roles import Role as Role
 from .roles import candidate_features as candidate_features

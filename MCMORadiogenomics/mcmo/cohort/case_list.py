@@ -8,7 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from mcmo.base import InputError, StrPath, listed, option
-from mcmo.cohort.cases import Case, Cohort, Key
+from mcmo.cohort.carrying import with_carried_outlines
+from mcmo.cohort.cases import KIDNEY, LESION, Case, Cohort, Key
 from mcmo.cohort.columns import (
     CASE_ID,
     IMAGE,
@@ -22,9 +23,10 @@ from mcmo.cohort.columns import (
     open_case_table,
 )
 from mcmo.cohort.ids import is_summary, read_id
+from mcmo.cohort.list_choices import with_choices
 from mcmo.cohort.readings import is_stability
 from mcmo.features import describe_feature
-from mcmo.tables import is_missing, loose_name, name_words, with_points, write_csv
+from mcmo.tables import find_columns, is_missing, loose_name, name_words, with_points, write_csv
 
 LIST_NAME = "cohort.csv"
 """The list that stands for the folder that holds it."""
@@ -58,7 +60,8 @@ def cases_in(frame: pd.DataFrame, path: StrPath) -> Cohort:
     others = [name for name in frame if name not in (*own.values(), SEGMENT) and not _is_derived(name)]
     cases = tuple(_cases(frame, Path(path), own, others))
     _refuse_repeats(cases, path)
-    return Cohort(cases).with_notes(_shared_outline_notes(cases))
+    cohort = with_choices(cases, path)
+    return Cohort(with_carried_outlines(cohort.cases), (*cohort.notes, *_shared_outline_notes(cohort.cases)))
 
 
 def list_columns(frame: pd.DataFrame, path: StrPath) -> dict[str, str]:
@@ -76,14 +79,24 @@ def list_columns(frame: pd.DataFrame, path: StrPath) -> dict[str, str]:
 
 
 def write_case_list(path: StrPath, cases: Iterable[Case]) -> None:
-    rows = [{CASE_ID: case.case_id, **file_cells(case, path), **case.columns} for case in cases]
-    write_csv(path, pd.DataFrame(rows, dtype=object))
+    write_csv(path, pd.DataFrame([list_row(case, path) for case in cases], dtype=object))
 
 
-def file_cells(case: Case, list_path: StrPath) -> dict[str, str]:
-    """The cells that say what to measure."""
-    image, mask = _path_cell(case.image, list_path), _path_cell(case.mask, list_path)
-    return {IMAGE: image, MASK: mask, SEGMENT: case.segment or ""}
+def list_row(case: Case, list_path: StrPath) -> dict[str, str]:
+    """The cells from which the case would be read again."""
+    row = {
+        CASE_ID: case.case_id,
+        IMAGE: _path_cell(case.image, list_path),
+        MASK: "" if case.drawn_on else _path_cell(case.mask, list_path),
+        SEGMENT: case.segment or "",
+        **case.columns,
+    }
+    spelled = find_columns([LESION, KIDNEY], row)
+    for name, choice in ((LESION, case.lesion), (KIDNEY, case.kidney)):
+        column = spelled.get(name, name)
+        if choice and not row.get(column):
+            row[column] = choice
+    return row
 
 
 def _path_cell(file: Path, list_path: StrPath) -> str:
@@ -158,11 +171,11 @@ def _refuse_repeats(cases: Iterable[Case], path: StrPath) -> None:
 
 
 def _shared_outline_notes(cases: Iterable[Case]) -> list[str]:
-    seen: dict[tuple[Path, Path, str | None], Case] = {}
+    seen: dict[object, Case] = {}
     pairs = []
     for case in cases:
         if not (case.problem or case.exclude_reason):
-            first = seen.setdefault((case.image, case.mask, case.segment), case)
+            first = seen.setdefault((case.image, case.outline), case)
             if first is not case:
                 pairs.append(f"{first.title} and {case.title}")
     return [f"These cases have the same image and mask, as if copied: {listed(pairs)}."] if pairs else []

@@ -7,6 +7,8 @@ from pathlib import Path
 from mcmo.cohort.columns import CASE_ID, EXCLUDE_REASON, PATIENT_ID, PHASE, READER
 from mcmo.tables import fold, is_missing, is_set
 
+LESION, KIDNEY = "lesion", "kidney"
+
 Key = tuple[str, str, str]
 
 
@@ -24,6 +26,17 @@ class Case:
     """Its row in a cohort list, as a spreadsheet numbers it."""
     problem: str = ""
     """Why it cannot be measured, where that is plain before its files are read."""
+    lesion: str | None = None
+    kidney: str | None = None
+    drawn_on: Path | None = None
+    """The CT of another phase, from which the outline is carried to `image`."""
+    drawn_in: str = ""
+    """That CT's phase."""
+
+    @property
+    def outline(self) -> tuple[Path, str | None, str]:
+        """What tells one tumour's outline from another's."""
+        return self.mask, self.segment, self.lesion or "1"
 
     @property
     def patient_id(self) -> str:

@@ -8,8 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from mcmo.base import InputError, StrPath, check_output
-from mcmo.cohort.case_list import cases_in, file_cells, list_columns, read_cells
-from mcmo.cohort.cases import Case
+from mcmo.cohort.case_list import cases_in, list_columns, list_row, read_cells
+from mcmo.cohort.cases import KIDNEY, LESION, Case
 from mcmo.cohort.columns import CASE_ID, EXCLUDE_REASON, IMAGE, MASK, PHASE, READER
 from mcmo.cohort.ids import read_id
 from mcmo.imaging import Region, write_case
@@ -36,14 +36,16 @@ def add_case(
     replace: bool = False,
     row: int | None = None,
 ) -> Case:
-    """Save the region beside the list, and give it a row with these columns.
+    """Save the region, with any kidney, beside the list, and give it a row with these columns.
 
     A row with the same id, phase and reader is refused. With `replace`, the id's row gets the new files
     and keeps its other cells. Its old files stay, as another list may name them.
     """
     image, mask = _free_names(Path(list_path).parent / _CASE_FOLDER, case_id)
+    # The saved segment holds only what was chosen, so one lesion needs no number.
+    lesion = "all" if region.lesion == "all" and len(region.lesions_ml) > 1 else None
     case_id = read_id(clean(case_id), "This case")
-    case = Case(case_id, image, mask, segment="1", columns=dict(columns or {}), row=row)
+    case = Case(case_id, image, mask, segment="1", lesion=lesion, columns=dict(columns or {}), row=row)
     frame = _with_case(list_path, case, replace)
     try:
         write_case(region, image, mask)
@@ -52,7 +54,7 @@ def add_case(
         image.unlink(missing_ok=True)
         mask.unlink(missing_ok=True)
         raise
-    return next(listed for listed in read_entries(list_path) if listed.mask.name == mask.name)
+    return next(listed for listed in read_entries(list_path) if listed.image.name == image.name)
 
 
 def append_case(list_path: StrPath, case: Case) -> None:
@@ -92,9 +94,17 @@ def _with_case(list_path: StrPath, case: Case, replace: bool) -> pd.DataFrame:
         raise InputError(f"{twin.title} is already in {list_path}. Choose another id, or replace that case.")
     else:
         row = int(max(frame.index, default=1)) + 1
-    cells = {CASE_ID: case.case_id, **file_cells(case, list_path), **case.columns}
+    cells = _outdated_choices(cases, row) | list_row(case, list_path)
     _change(frame, row, {own.get(name, name): cell for name, cell in cells.items()}, list_path)
     return frame
+
+
+def _outdated_choices(cases: tuple[Case, ...], row: int) -> dict[str, str]:
+    """Empty cells for the lesion and the kidney that a row chose among its old segments."""
+    for case in cases:
+        if case.row == row:
+            return {name: "" for name, choice in ((LESION, case.lesion), (KIDNEY, case.kidney)) if choice}
+    return {}
 
 
 def _row_of(cases: tuple[Case, ...], case_id: str, row: int | None, list_path: StrPath) -> int:

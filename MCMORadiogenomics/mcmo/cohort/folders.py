@@ -1,9 +1,7 @@
 """The cases in a folder that is laid out as a challenge, a network or an archive leaves it."""
 
-import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,13 +9,14 @@ from mcmo.base import InputError, Progress, counted, listed
 from mcmo.cohort.cases import Case, Cohort
 from mcmo.cohort.columns import SPLIT
 from mcmo.cohort.dicom_tree import PSEUDONYM_NOTE, dicom_tree_cases, safe_folder_id
+from mcmo.cohort.nnunet import read_description
 from mcmo.imaging import files_under, is_dicom, named_like_tumour
 
 _VOLUME = re.compile(r"(?P<stem>.+?)(\.seg)?\.(nii(\.gz)?|nrrd|nhdr|mha|mhd)", re.IGNORECASE)
 _MASK_NAME = re.compile(r"seg|mask|label|(?<![a-z])roi|contour", re.IGNORECASE)
 _KITS_CASE = re.compile(r"case_\d{5}")
 _KITS_MASKS = ("segmentation.nii.gz", "aggregated_MAJ_seg.nii.gz")
-_KITS_TUMOUR = "2"
+_KITS_KIDNEY, _KITS_TUMOUR = "1", "2"
 _PAIRED_FOLDERS = {
     "images": ("labels", "masks", "segmentations"),
     "imagesTr": ("labelstr",),
@@ -26,33 +25,31 @@ _PAIRED_FOLDERS = {
 
 
 def cases_in_folder(
-    root: Path, segment: str | None, keep_patient_ids: bool, progress: Progress | None
+    root: Path, segment: str | None, kidney: str | None, keep_patient_ids: bool, progress: Progress | None
 ) -> Cohort:
     folders = [folder for folder in _entries(root) if folder.is_dir()]
-    paired = _paired_folders(root, folders, segment)
+    paired = _paired_folders(root, folders, segment, kidney)
     if paired.cases:
         return paired
-    with_volumes = list(filter(_volumes, folders))
-    if len(with_volumes) * 2 <= len(folders):
+    with_masks = list(filter(_holds_masks, folders))
+    if len(with_masks) * 2 <= len(folders):
         tree = dicom_tree_cases(root, keep_patient_ids, progress)
         if tree.cases:
             return tree
-    others = [folder.name for folder in folders if folder not in with_volumes]
+    others = [folder.name for folder in folders if folder not in with_masks]
     notes = [f"Left out, with no label map: {listed(others)}."] if others else []
-    return _case_folders(with_volumes, segment, keep_patient_ids).with_notes(notes)
+    return _case_folders(with_masks, segment, kidney, keep_patient_ids).with_notes(notes)
 
 
-def _paired_folders(root: Path, subfolders: list[Path], segment: str | None) -> Cohort:
+def _paired_folders(root: Path, subfolders: list[Path], segment: str | None, kidney: str | None) -> Cohort:
     """A folder of images beside a folder of masks with the same names, as in nnU-Net."""
     folders = {folder.name.lower(): folder for folder in subfolders}
-    dataset = _nnunet_description(root / "dataset.json")
-    label = _label_value(dataset.get("labels", {}), segment)
-    channels = dataset.get("channel_names") or dataset.get("modality") or {}
-    channel = next((key for key, name in channels.items() if name == "CT"), "0").zfill(4)
+    described = read_description(root / "dataset.json")
+    channel, label, kidney = described.ct_channel, described.tumour(segment), described.kidney(kidney)
     cases, unlabelled = [], []
     for image_folder, mask_folders in _PAIRED_FOLDERS.items():
         images = _volumes(folders.get(image_folder.lower()))
-        masks = _volumes(next((folders[name] for name in mask_folders if name in folders), None))
+        masks = _masks(next((folders[name] for name in mask_folders if name in folders), None))
         paired = set()
         for stem, mask in masks.items():
             case_id = re.sub(r"[-_. ](seg(mentation)?|mask|label)$", "", stem, flags=re.IGNORECASE)
@@ -60,7 +57,9 @@ def _paired_folders(root: Path, subfolders: list[Path], segment: str | None) -> 
             image = next((images[name] for name in [*names, stem] if name in images), Path())
             problem = "" if image.name else f"No file in {image_folder} is named like its mask."
             columns = {SPLIT: "test"} if image_folder == "imagesTs" else {}
-            cases.append(Case(case_id, image, mask, label, columns, problem=problem))
+            cases.append(
+                Case(case_id, image, mask, segment=label, kidney=kidney, columns=columns, problem=problem)
+            )
             paired |= {case_id, *names, stem}
         unlabelled += [stem for stem in images if paired.isdisjoint((stem, re.sub(r"_\d{4}$", "", stem)))]
     if len({case.case_id for case in cases}) < len(cases):
@@ -71,55 +70,58 @@ def _paired_folders(root: Path, subfolders: list[Path], segment: str | None) -> 
     return Cohort(tuple(cases), tuple(notes))
 
 
-def _nnunet_description(path: Path) -> dict[str, dict[str, object]]:
-    """The parts of dataset.json that are tables. Without it, label values must be chosen by number."""
-    with suppress(OSError, ValueError, AttributeError):
-        return {key: part for key, part in json.loads(path.read_bytes()).items() if isinstance(part, dict)}
-    return {}
+def _case_folders(
+    folders: list[Path], segment: str | None, kidney: str | None, keep_patient_ids: bool
+) -> Cohort:
+    """A folder per case, as in KiTS. The CT may be DICOM, but the masks are label maps."""
+    cases, notes = [], {}
+    for folder in folders:
+        case = _case_in(folder, case_id=folder.name if keep_patient_ids else safe_folder_id(folder))
+        if case.case_id != folder.name:
+            notes["pseudonyms"] = PSEUDONYM_NOTE
+        if _is_kits_mask(case.mask):
+            case = replace(case, segment=segment or _KITS_TUMOUR, kidney=kidney or _KITS_KIDNEY)
+            if not segment:
+                notes["KiTS"] = f"These are KiTS cases, so label {_KITS_TUMOUR} is the tumour."
+        cases.append(case)
+    return Cohort(tuple(cases), tuple(notes.values()))
 
 
-def _label_value(labels: dict[str, object], segment: str | None) -> str | None:
-    """The value of the label named `segment`, or else of the one tumour. nnU-Net 1 and 2 swap the two."""
-    values = []
-    for key, entry in labels.items():
-        name, value = (str(entry), key) if key.isdigit() else (key, str(entry).strip("[]"))
-        wanted = name.casefold() == segment.casefold() if segment else named_like_tumour(name)
-        if wanted and value.isdigit():
-            values.append(value)
-    return values[0] if len(values) == 1 else None
-
-
-def _case_folders(folders: list[Path], segment: str | None, keep_patient_ids: bool) -> Cohort:
-    """A folder per case, as in KiTS. The CT may be DICOM, but the mask is a label map."""
-    cases = [_case_in(folder) for folder in folders]
-    notes = []
-    if segment is None and any(case.segment for case in cases):
-        notes.append(f"These are KiTS cases, so label {_KITS_TUMOUR} is the tumour.")
-    else:
-        cases = [replace(case, segment=None) for case in cases]
-    if not keep_patient_ids:
-        renamed = [replace(c, case_id=safe_folder_id(f)) for c, f in zip(cases, folders, strict=True)]
-        notes += [PSEUDONYM_NOTE] if renamed != cases else []
-        cases = renamed
-    return Cohort(tuple(cases), tuple(notes))
-
-
-def _case_in(folder: Path) -> Case:
+def _case_in(folder: Path, case_id: str) -> Case:
     files = [file for file in _entries(folder) if _VOLUME.fullmatch(file.name)]
     masks = [file for file in files if _MASK_NAME.search(file.name)]
     masks = masks or [file for file in files if named_like_tumour(file.name)]
     images = [file for file in files if file not in masks]
     if not images and any(map(is_dicom, files_under(folder))):
         images = [folder]
-    kits = [file for file in masks if file.name in _KITS_MASKS] if _KITS_CASE.fullmatch(folder.name) else []
-    masks = kits[-1:] or masks
+    masks = list(filter(_is_kits_mask, masks))[-1:] or masks or _structure_folders(folder)
     if len(images) == len(masks) == 1:
-        return Case(folder.name, images[0], masks[0], _KITS_TUMOUR if kits else None)
+        return Case(case_id, images[0], masks[0])
     problem = (
         f"Its folder holds {counted(len(images), 'image')} and {counted(len(masks), 'mask')} (a file with "
         "seg, mask, label or roi in its name). Leave one of each, or name them in a cohort list."
     )
-    return Case(folder.name, Path(), Path(), problem=problem)
+    return Case(case_id, Path(), Path(), problem=problem)
+
+
+def _is_kits_mask(file: Path) -> bool:
+    return file.name in _KITS_MASKS and bool(_KITS_CASE.fullmatch(file.parent.name))
+
+
+def _structure_folders(folder: Path) -> list[Path]:
+    """Subfolders with a mask for each structure, as TotalSegmentator writes them under any name."""
+    found = [entry for entry in _entries(folder) if entry.is_dir() and _volumes(entry)]
+    return [entry for entry in found if _MASK_NAME.search(entry.name)] or found
+
+
+def _holds_masks(folder: Path) -> bool:
+    return bool(_volumes(folder) or _structure_folders(folder))
+
+
+def _masks(folder: Path | None) -> dict[str, Path]:
+    """Each case's label map, or its folder of structures."""
+    subfolders = [entry for entry in _entries(folder) if entry.is_dir()] if folder else []
+    return {entry.name: entry for entry in subfolders if _volumes(entry)} | _volumes(folder)
 
 
 def _volumes(folder: Path | None) -> dict[str, Path]:

@@ -96,7 +96,7 @@ def _numbers(texts: Iterable[str]) -> dict[str, float]:
 
 def _are_long(numbers: Iterable[float]) -> bool:
     """A measurement with decimals may be large, and whole now and then."""
-    large = [number for number in numbers if number >= _LONG_INTEGER]
+    large = [number for number in numbers if _LONG_INTEGER <= number < math.inf]
     whole = sum(number.is_integer() for number in large)
     return whole * 2 > len(large) or max(large, default=0) >= _LONG_NUMBER
 

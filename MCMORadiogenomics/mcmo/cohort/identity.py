@@ -70,13 +70,15 @@ def pseudonyms(column: str, values: Sequence[str], cases: Sequence[Case]) -> lis
 
 def without_paths(text: str, case: Case) -> str:
     """A message about a case, fit to be stored."""
-    paths = {str(case.image): "Image", str(case.mask): "Mask"}
-    for path in sorted(paths.keys() - {"."}, key=len, reverse=True):
-        text = text.replace(path, paths[path])
+    files = {case.drawn_on or Path(): "The other phase", case.image: "Image", case.mask: "Mask"}
+    files.pop(Path(), None)
+    for path in sorted(files, key=lambda path: -len(str(path))):
+        text = text.replace(str(path), files[path])
     # Exports often name each slice after the patient.
-    folders = [path for path in (case.image, case.mask) if path.name and os.path.isdir(path)]  # noqa: PTH112
-    for name in {file.name for folder in folders for file in folder.rglob("*") if len(file.name) > 4}:
-        text = text.replace(name, "[file]")
+    for folder in filter(os.path.isdir, files):
+        for file in folder.rglob("*"):
+            if len(file.name) > 4:
+                text = text.replace(file.name, "[file]")
     return text
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mcmo.base import Floats, StrPath, check_output
+from mcmo.base import Floats, StrPath, check_output, with_option_names
 from mcmo.cohort import (
     DICE,
     MEASURED_SEGMENT,
@@ -47,6 +47,8 @@ class Card:
     notes: str
     flags: list[str]
     distance: float
+    carried_from: str
+    """The phase in which the outline was drawn, if that is another."""
 
 
 def _preview(region: Region) -> dict[str, Any]:
@@ -81,7 +83,8 @@ def write_contact_sheet(extraction: Extraction, path: StrPath) -> None:
         path,
         "contact_sheet.html",
         flagged=[card for card in cards if card.flags],
-        others=[card for card in cards if not card.flags],
+        carried=[card for card in cards if card.carried_from and not card.flags],
+        others=[card for card in cards if not (card.flags or card.carried_from)],
         failed=[(case.title, without_paths(failure.reason, case)) for case, failure in extraction.failed],
         excluded=[(case.title, case.exclude_reason) for case in extraction.excluded],
         synthetic=any(case.columns.get(SYNTHETIC) for case, _ in extraction.measured),
@@ -105,8 +108,17 @@ def contact_cards(measurements: list[tuple[Case, Measurement]]) -> list[Card]:
         for deviation, (low, high, _) in zip(own, _COMPARED.values(), strict=True):
             if abs(deviation) > _OUTLYING:
                 flags.append(f"Much {high if deviation > 0 else low} than the others")
-        notes = cells.get(NOTES, "")
-        cards.append(Card(case.title, shown, segment, dice, notes, flags, distance=float(abs(own).max())))
+        card = Card(
+            title=case.title,
+            preview=shown,
+            segment=segment,
+            dice=dice,
+            notes=with_option_names(cells.get(NOTES, ""), "--{}".format),
+            flags=flags,
+            distance=float(abs(own).max()),
+            carried_from=case.drawn_in,
+        )
+        cards.append(card)
     return sorted(cards, key=lambda card: (not card.flags, -card.distance, card.title))
 
 

@@ -13,6 +13,7 @@ from mcmo.base import InputError, check_outputs
 from mcmo.cli.jobs import add_job_arguments, workers
 from mcmo.cli.output import add_output_arguments, print_json, print_notes, print_table, progress_from
 from mcmo.cli.settings import add_settings_arguments, settings_from
+from mcmo.features import describe_feature
 
 if TYPE_CHECKING:  # one case must be measured without pandas and joblib
     from mcmo.cohort import Cohort, Extraction, Failure
@@ -28,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "mask", nargs="?", metavar="MASK", help="a label map, .seg.nrrd, DICOM SEG or RTSTRUCT"
     )
-    parser.add_argument("--segment", metavar="S", help="the tumour's name or label value")
+    add_region_arguments(parser)
     add_cohort_arguments(parser)
     parser.add_argument(
         "-o", "--output", metavar="CSV", help="the cohort's feature table; run again to resume"
@@ -52,6 +53,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_output_arguments(parser)
 
 
+def add_region_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--segment", metavar="S", help="the tumour's name or label value")
+    parser.add_argument(
+        "--lesion", metavar="N|all", help="which of several tumours in the segment (default: 1, the largest)"
+    )
+    parser.add_argument(
+        "--kidney", metavar="S", help="the kidney's name or label value, for the renal measures"
+    )
+
+
 def add_cohort_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--cohort", metavar="LIST_OR_FOLDER", help="a cohort list, or a folder of cases")
     parser.add_argument(
@@ -67,6 +78,8 @@ def cohort_from(arguments: Namespace) -> "Cohort":
     return find_cases(
         arguments.cohort,
         arguments.segment,
+        lesion=arguments.lesion,
+        kidney=arguments.kidney,
         keep_patient_ids=arguments.keep_patient_ids,
         progress=progress_from(arguments),
     )
@@ -94,14 +107,28 @@ def run(arguments: Namespace) -> int:
 def _run_case(arguments: Namespace) -> int:
     from mcmo.features import extract_features
 
-    features = extract_features(arguments.image, arguments.mask, arguments.segment, settings_from(arguments))
+    features = extract_features(
+        arguments.image,
+        arguments.mask,
+        arguments.segment,
+        settings_from(arguments),
+        lesion=arguments.lesion,
+        kidney=arguments.kidney,
+        progress=progress_from(arguments),
+    )
     print_notes(features.notes)
     if arguments.json:
         values = {name: value if math.isfinite(value) else None for name, value in features.items()}
         print_json({"features": values, "notes": features.notes})
     else:
-        print_table([(name, f"{value:.10g}") for name, value in features.items()])
+        print_table([(name, f"{value:.10g}", _in_words(name, value)) for name, value in features.items()])
     return 0
+
+
+def _in_words(name: str, value: float) -> str:
+    """A renal measure as a radiologist reads it. The name and the number before it stay for scripts."""
+    feature = describe_feature(name)
+    return f"{feature.title}: {feature.show(value)}" if feature and feature.family == "renal" else ""
 
 
 def _run_cohort(arguments: Namespace) -> int:

@@ -1,16 +1,18 @@
 """Measure one case of a cohort, unless nothing that it depends on has changed."""
 
 import glob
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from mcmo.base import VERSION, InputError, checksum, file_hash
 from mcmo.cohort.cases import Case
 from mcmo.cohort.columns import DICE, MEASURED_SEGMENT, NOTES
-from mcmo.features import Features, FeatureSettings, measure, measure_variants, region_for
+from mcmo.cohort.regions import region_of
+from mcmo.features import Features, FeatureSettings, measure, measure_variants
 from mcmo.imaging import Region, dice, is_itk_file, naming
 from mcmo.tables import as_text
 
@@ -36,6 +38,9 @@ class Measurement:
     rows: dict[str, Cells]
     """The cells for the contour `AS_DRAWN`, and for each small change of it."""
     preview: dict[str, Any] | None = None
+    scan: str = ""
+    """Of its CT's files, which a copy under another name shares."""
+    is_reused: bool = False
 
     @property
     def cells(self) -> Cells:
@@ -47,17 +52,18 @@ class Task(Case):
     primary: Case | None = None
     """The reading that this one repeats."""
     stability: bool = False
-    earlier: str = ""
-    """The fingerprint of a measurement that is at hand."""
+    earlier: Measurement | None = None
+    """A measurement that is at hand, and may still hold."""
 
 
-def measure_task(task: Task, settings: FeatureSettings, preview: Preview | None) -> Measurement | None:
-    """The case's measurement, or None if the earlier one still holds."""
-    fingerprint = _fingerprint(task, settings)
-    if fingerprint == task.earlier:
-        return None
-    context = preview.context_mm if preview else 0
-    region = region_for(task.image, task.mask, task.segment, settings, context_mm=context)
+def measure_task(task: Task, settings: FeatureSettings, preview: Preview | None) -> Measurement:
+    """The case's measurement: the earlier one, if that still holds."""
+    inputs = [_inputs(case, settings) for case in (task, task.primary) if case]
+    fingerprint = digest([VERSION, settings.to_dict(), task.key, task.stability, inputs])
+    scan = digest(inputs[0]["scan"]) if inputs[0]["scan"] else ""
+    if scan and task.earlier and task.earlier.fingerprint == fingerprint:
+        return replace(task.earlier, scan=scan, is_reused=True)
+    region = region_of(task, settings, context_mm=preview.context_mm if preview else 0)
     with naming(str(task.mask)):
         measured = {AS_DRAWN: measure(region, settings)}
     if task.stability:
@@ -65,9 +71,9 @@ def measure_task(task: Task, settings: FeatureSettings, preview: Preview | None)
     rows = {variant: _cells(features, region) for variant, features in measured.items()}
     if task.primary:
         with suppress(InputError):  # the primary reading reports its own failure
-            other = region_for(task.primary.image, task.primary.mask, task.primary.segment, settings)
+            other = region_of(task.primary, settings)
             rows[AS_DRAWN][DICE] = as_text(dice(region, other))
-    return Measurement(fingerprint, rows, preview.make(region) if preview else None)
+    return Measurement(fingerprint, rows, preview.make(region) if preview else None, scan=scan)
 
 
 def digest(value: object) -> str:
@@ -84,27 +90,33 @@ def _cells(features: Features, region: Region) -> Cells:
     }
 
 
-def _fingerprint(task: Task, settings: FeatureSettings) -> str:
+def _inputs(case: Case, settings: FeatureSettings) -> dict[str, object]:
     """Contents and not dates, so that a cohort may be copied, and a file cannot be swapped unnoticed."""
-    readings = [task, task.primary] if task.primary else [task]
-    inputs = [[_hashes(_scan_files(case)), _hashes(_own_files(case.mask)), case.segment] for case in readings]
-    return digest([VERSION, settings.to_dict(), task.key, task.stability, inputs])
+    return {
+        "scan": _hashes(_scan_files(case.image, None if case.drawn_on else case.mask)),
+        "drawn_on": _hashes(_scan_files(case.drawn_on, case.mask)) if case.drawn_on else None,
+        "mask": _hashes(_own_files(case.mask), named=os.path.isdir(case.mask)),  # noqa: PTH112 (never raises)
+        "segment": case.segment,
+        "lesion": case.lesion or "1",
+        "kidney": case.kidney if settings.needs_kidney else None,
+    }
 
 
-def _hashes(files: Iterable[Path]) -> list[str]:
+def _hashes(files: Iterable[Path], named: bool = False) -> list[str]:
+    """In a folder of structures, a file's name says which it is."""
     with suppress(OSError, ValueError):  # reading the case says what is wrong with the path
-        return sorted(map(file_hash, files))
+        return sorted(f"{file.name} {file_hash(file)}" if named else file_hash(file) for file in files)
     return []
 
 
-def _scan_files(case: Case) -> Iterator[Path]:
+def _scan_files(image: Path, mask: Path | None) -> Iterator[Path]:
     """Of DICOM, only the case's own series: its folder may hold every other patient too."""
-    if is_itk_file(case.image):
-        yield from _own_files(case.image)
+    if is_itk_file(image):
+        yield from _own_files(image)
     else:
         from mcmo.imaging import series_files  # pydicom is slow to import
 
-        yield from series_files(case.image, case.mask)
+        yield from series_files(image, mask)
 
 
 def _own_files(path: Path) -> Iterator[Path]:

@@ -1,6 +1,6 @@
 """From a cohort's scans to its feature table."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -10,12 +10,12 @@ import pandas as pd
 
 from mcmo.base import InputError, Progress, StrPath, check_output, counted
 from mcmo.cohort.cases import Case, Cohort, Key
-from mcmo.cohort.columns import NOTES
+from mcmo.cohort.columns import NOTES, SCAN
 from mcmo.cohort.extraction.earlier import EarlierTable, earlier_rows
 from mcmo.cohort.extraction.journal import Journal
 from mcmo.cohort.extraction.measuring import Measurement, Preview, Task, measure_task
 from mcmo.cohort.extraction.table import FEATURE_TABLE, rows_of, table_of
-from mcmo.cohort.identity import patients_in, without_identity
+from mcmo.cohort.identity import patients_in, pseudonyms, without_identity
 from mcmo.cohort.layouts import find_cases, list_in
 from mcmo.cohort.readings import primary_rows
 from mcmo.cohort.running import Failure, run_cases
@@ -48,6 +48,8 @@ def extract_cohort(
     *,
     settings: FeatureSettings | None = None,
     segment: str | None = None,
+    lesion: int | str | None = None,
+    kidney: str | None = None,
     keep: str | Iterable[str] = (),
     stability: bool = False,
     preview: Preview | None = None,
@@ -62,13 +64,18 @@ def extract_cohort(
         source: A cohort list, a folder, or what `find_cases` found in one.
         output: The CSV file to write. Columns that were added to an earlier table there are kept.
         segment: The tumour's name or label value, for cases whose row does not give it.
+        lesion: Likewise, which of several tumours in the segment: 2 for the second largest, or "all".
+        kidney: Likewise, the kidney's name or label value.
         keep: Columns of the list to carry into the table, though they could identify patients.
         stability: Add rows for small changes of each primary contour, to stand in for a second reader.
         preview: What to keep of each region for a contact sheet.
     """
     path, settings = Path(output), settings or FeatureSettings()
     _check_output(path, source)
-    cohort = source if isinstance(source, Cohort) else find_cases(source, segment, progress=progress)
+    if isinstance(source, Cohort):
+        cohort = source
+    else:
+        cohort = find_cases(source, segment, lesion=lesion, kidney=kidney, progress=progress)
     written = earlier_rows(path)
     cohort = without_identity(cohort, keep, written)
     earlier, journal = EarlierTable(path, written, cohort.cases), Journal(path)
@@ -84,19 +91,21 @@ def extract_cohort(
     for task, result in run_cases(work, tasks, n_jobs=n_jobs, stage="Extracting features", progress=progress):
         if isinstance(result, Failure):
             failed.append((task, result))
-        elif result is None:
-            measured.append((task, at_hand[task.key]))
+            continue
+        measured.append((task, result))
+        if result.is_reused:
             reused += 1
         else:
-            measured.append((task, result))
             journal.add(task.key, result)
     if not measured:
         raise _nothing_measured(failed, path)
 
     results = {case.key: result for case, result in (*measured, *failed)}
+    shared_scans = _shared_scans(measured, cohort)
     rows = []
     for case in cohort.cases:
-        rows += rows_of(case, results.get(case.key), settings, kept=earlier.cells_to_keep(case))
+        kept = earlier.cells_to_keep(case) | {SCAN: shared_scans.get(case.key, "")}
+        rows += rows_of(case, results.get(case.key), settings, kept)
     notes = (*cohort.notes, *_case_notes(measured), *earlier.kept_notes(), *earlier.back_up_if_lost_in(rows))
     table = table_of(rows)
     write_csv(path, table)
@@ -120,12 +129,23 @@ def _tasks(cases: Sequence[Case], stability: bool, at_hand: Mapping[Key, Measure
         if case.exclude_reason:
             continue
         primary = None if row is None or cases[row].problem else cases[row]
-        earlier = at_hand[case.key].fingerprint if case.key in at_hand else ""
+        earlier = at_hand.get(case.key)
         if primary is case:
             tasks.append(Task(**vars(case), stability=stability, earlier=earlier))
         else:
             tasks.append(Task(**vars(case), primary=primary, earlier=earlier))
     return tasks
+
+
+def _shared_scans(measured: list[tuple[Case, Measurement]], cohort: Cohort) -> dict[Key, str]:
+    """A pseudonym for each CT that is listed under several patients, as the table will hold no paths."""
+    patient_of = dict(zip((case.key for case in cohort.cases), patients_in(cohort.cases), strict=True))
+    patients = defaultdict(set)
+    for case, measurement in measured:
+        patients[measurement.scan].add(patient_of[case.key])
+    sharing = [(case, measurement) for case, measurement in measured if len(patients[measurement.scan]) > 1]
+    cases, scans = [case for case, _ in sharing], [measurement.scan for _, measurement in sharing]
+    return {case.key: name for case, name in zip(cases, pseudonyms(SCAN, scans, cases), strict=True)}
 
 
 def _nothing_measured(failed: list[tuple[Case, Failure]], path: Path) -> InputError:

@@ -20,7 +20,9 @@ from mcmo.cohort.columns import (
     EXCLUDE_REASON,
     MEASURED_SEGMENT,
     NOTES,
+    OUTLINE_FROM,
     READER,
+    SCAN,
     SETTINGS,
 )
 from mcmo.cohort.extraction.measuring import AS_DRAWN, Cells, Measurement, digest
@@ -36,7 +38,7 @@ FAILED = "extraction failed"
 """The `exclude_reason` of a case that could not be measured, by which the patient flow counts it."""
 
 _MEASURED_COLUMNS = (MEASURED_SEGMENT, DICE, NOTES)
-_LAST_COLUMNS = (*_MEASURED_COLUMNS, CHECKSUM, SETTINGS)
+_LAST_COLUMNS = (SCAN, OUTLINE_FROM, *_MEASURED_COLUMNS, CHECKSUM, SETTINGS)
 
 
 def rows_of(
@@ -51,7 +53,8 @@ def rows_of(
         rows = {AS_DRAWN: {EXCLUDE_REASON: FAILED, NOTES: without_paths(result.reason, case)}}
     stated = find_columns(ACQUISITION_FIELDS, case.columns)
     for variant, cells in rows.items():
-        row = {CASE_ID: case.case_id, **case.columns, SETTINGS: json.dumps(settings.to_dict())}
+        row = {CASE_ID: case.case_id, **case.columns, OUTLINE_FROM: case.drawn_in}
+        row[SETTINGS] = json.dumps(settings.to_dict())
         row |= {name: cell for name, cell in cells.items() if name not in stated}
         if variant != AS_DRAWN:
             row[READER] = stability_reader(variant)
