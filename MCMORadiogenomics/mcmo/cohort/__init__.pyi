@@ -18,6 +18,7 @@ from .columns import NOTES as NOTES
 from .columns import OUTLINE_FROM as OUTLINE_FROM
 from .columns import PATIENT_ID as PATIENT_ID
 from .columns import PATIENT_NAMES as PATIENT_NAMES
+from .columns import PERSON_NAMES as PERSON_NAMES
 from .columns import PHASE as PHASE
 from .columns import READER as READER
 from .columns import RESERVED as RESERVED
