@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from mcmo.base import InputError, Progress, track
 from mcmo.features.extractor.run import pyradiomics_features
+from mcmo.features.families import DEFAULT_FAMILY, all_families
 from mcmo.features.family import Features, Shared
 from mcmo.features.settings import FeatureSettings
 from mcmo.imaging import LesionChoice, Region, Source, contour_variants, load_region, name_of, naming
@@ -52,18 +53,28 @@ def region_for(
     kidney: str | float | None = None,
     drawn_on: Source | None = None,
     context_mm: float = 0.0,
+    with_kidney: bool = False,
 ) -> Region:
-    """The region that `measure` needs for these settings, with `context_mm` around it for a picture."""
+    """The region that `measure` needs for these settings. The arguments are those of `extract_features`, and:
+
+    Args:
+        context_mm: How much CT to keep around it in the axial plane, for a picture.
+        with_kidney: Whether it must also serve the families that need the kidney, whatever the settings.
+    """
     settings = settings or FeatureSettings()
+    margin_mm = settings.margin_mm
+    if with_kidney:
+        in_kidney = [name for name, family in all_families().items() if family.needs_kidney]
+        margin_mm = max(margin_mm, FeatureSettings(families=[DEFAULT_FAMILY, *in_kidney]).margin_mm)
     return load_region(
         image,
         mask,
         segment,
         lesion=lesion,
         kidney=kidney,
-        with_kidney=settings.needs_kidney,
+        with_kidney=with_kidney or settings.needs_kidney,
         drawn_on=drawn_on,
-        margin_mm=settings.margin_mm,
+        margin_mm=margin_mm,
         margin_voxels=settings.margin_voxels,
         context_mm=context_mm,
         keep_specks=settings.pyradiomics_params is not None,

@@ -8,9 +8,10 @@ import math
 from functools import cache, lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 from radiomics import cShape
 
-from mcmo.base import Bools, Floats, Ints
+from mcmo.base import Bools, Floats
 from mcmo.features.sizes import longest_distance
 from mcmo.imaging import occupied_box
 
@@ -54,7 +55,7 @@ def mesh_diameters(mask: Bools, spacing: Floats) -> list[float]:
     return [*in_planes, longest_distance(points)]
 
 
-def _vertices(mask: Bools) -> Ints:
+def _vertices(mask: Bools) -> NDArray[np.uint16]:
     """The middle of each open face, in half voxels, sorted along the first axis."""
     padded = np.pad(np.ascontiguousarray(mask), 1)
     flat = padded.ravel()
@@ -68,7 +69,7 @@ def _vertices(mask: Bools) -> Ints:
     return vertices[vertices[:, 0].argsort(kind="stable")]
 
 
-def _longest_in_a_plane(points: Floats, plane_of: Ints) -> float:
+def _longest_in_a_plane(points: Floats, plane_of: NDArray[np.uint16]) -> float:
     order = plane_of.argsort(kind="stable")
     points = points[order]
     _, firsts, counts = np.unique(plane_of[order], return_index=True, return_counts=True)

@@ -134,10 +134,10 @@ class FeatureSettings:
                 raise InputError("The extraction settings were written by a newer release. Update mcmo.")
             case {"version": 1, "pyradiomics_params": dict(parameters), **others} if not others:
                 return cls(pyradiomics_params=parameters)
-            case {"version": 1, **numbers} if numbers.keys() == _RANGES.keys():
-                return cls(**numbers)
-            case {"version": 2, "families": list(families), **numbers} if numbers.keys() == _RANGES.keys():
-                return cls(**numbers, families=families)
+            case {"version": 1, **others} if others.keys() == _RANGES.keys():
+                return cls(**{name: stored[name] for name in _RANGES})
+            case {"version": 2, "families": list(families), **others} if others.keys() == _RANGES.keys():
+                return cls(**{name: stored[name] for name in _RANGES}, families=families)
         raise InputError("The stored extraction settings are damaged. Extract the features again.")
 
 

@@ -1,6 +1,6 @@
 """The image that pyradiomics would hand to its filters, of which only the parts asked for are ever made."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -124,15 +124,8 @@ class _Target:
         # New centres often fall midway between old ones, where rounding decides. It decides as it does for
         # pyradiomics only if the image starts where the whole CT does.
         from_corner = self.old.to_sitk(np.pad(voxels, [(start, 0) for start in starts(box)]))
-        resampled = sitk.Resample(
-            from_corner,
-            size=self.new.size,
-            interpolator=interpolator,
-            outputOrigin=from_corner.TransformContinuousIndexToPhysicalPoint(self.first.tolist()),
-            outputSpacing=self.new.spacing.tolist(),
-            outputDirection=from_corner.GetDirection(),
-        )
-        return sitk.GetArrayFromImage(resampled)
+        origin = from_corner.TransformContinuousIndexToPhysicalPoint(self.first.tolist())
+        return _resample(from_corner, self.new.size, origin, self.new.spacing.tolist(), interpolator)
 
     def by_splines(self, voxels: Voxels, box: Box) -> Voxels:
         """One axis at a time, which is many times quicker than ITK's 64 weights for each voxel."""
@@ -148,11 +141,21 @@ class _Target:
 
 def _spline_weights(length: int, first: float, step: float, count: int) -> Floats:
     """What each old voxel (row) gives each new one: ITK's answer for rows that hold a single 1."""
-    resampled = sitk.Resample(
-        sitk.GetImageFromArray(np.eye(length)),
-        size=(count, length),
-        interpolator=sitk.sitkBSpline,
-        outputOrigin=(first, 0),
-        outputSpacing=(step, 1),
-    )
-    return sitk.GetArrayFromImage(resampled)
+    identity = sitk.GetImageFromArray(np.eye(length))
+    return _resample(identity, (count, length), (first, 0), (step, 1), sitk.sitkBSpline)
+
+
+def _resample(
+    image: sitk.Image,
+    size: Sequence[int],
+    origin: Sequence[float],
+    spacing: Sequence[float],
+    interpolator: int,
+) -> Voxels:
+    resampler = sitk.ResampleImageFilter()
+    resampler.SetReferenceImage(image)
+    resampler.SetSize(size)
+    resampler.SetOutputOrigin(origin)
+    resampler.SetOutputSpacing(spacing)
+    resampler.SetInterpolator(interpolator)
+    return sitk.GetArrayFromImage(resampler.Execute(image))

@@ -25,7 +25,7 @@ MAX_GREY_LEVELS = 4096
 def pyradiomics_features(region: Region, parameters: Parameters, shared: Shared) -> dict[str, float]:
     setting = general_setting(parameters)
     classes = parameters.get("featureClass") or dict.fromkeys(getFeatureClasses())
-    features = {}
+    features: dict[str, float] = {}
     with _engine():
         whole = canvas_of(region, shared.drawn, setting)
         canvas = _resegmented(whole, setting)
