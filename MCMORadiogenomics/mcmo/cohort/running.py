@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
 
@@ -25,6 +25,12 @@ _CRASHED = (
 class Failure:
     case_id: str
     reason: str
+    title: str = field(default="", compare=False)
+    """The id with its phase and reader."""
+
+    @classmethod
+    def of(cls, case: Case, reason: str) -> "Failure":
+        return cls(case.case_id, reason, case.title)
 
 
 def run_cases(
@@ -45,13 +51,13 @@ def run_cases(
 
 def _attempt(work: Callable[[AnyCase], Result], case: AnyCase) -> Result | Failure:
     if case.problem:
-        return Failure(case.case_id, case.problem)
+        return Failure.of(case, case.problem)
     try:
         return work(case)
     except InputError as error:
-        return Failure(case.case_id, str(error))
+        return Failure.of(case, str(error))
     except Exception as error:
-        return Failure(case.case_id, f"Unexpected {type(error).__name__}: {error}")
+        return Failure.of(case, f"Unexpected {type(error).__name__}: {error}")
 
 
 def _outcomes(
@@ -74,7 +80,7 @@ def _outcomes(
         except BrokenProcessPool:
             if suspect:
                 done += 1
-                yield Failure(batch[0].case_id, _CRASHED)
+                yield Failure.of(batch[0], _CRASHED)
             suspect = not suspect
 
 

@@ -4,7 +4,6 @@ import math
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -87,7 +86,7 @@ def cohort_from(arguments: Namespace) -> "Cohort":
 
 def print_failures(failures: Sequence["Failure"]) -> None:
     for failure in failures:
-        print(f"Failed: {failure.case_id}: {failure.reason}", file=sys.stderr)
+        print(f"Failed: {failure.title or failure.case_id}: {failure.reason}", file=sys.stderr)
 
 
 def run(arguments: Namespace) -> int:
@@ -189,7 +188,7 @@ def _print_extraction(extraction: "Extraction", arguments: Namespace) -> None:
     }
     if arguments.json:
         files = {"table": arguments.output, "report": arguments.report}
-        failures = [asdict(failure) for failure in extraction.failures]
+        failures = [{"case_id": failure.case_id, "reason": failure.reason} for failure in extraction.failures]
         print_json({**files, **counts, "failures": failures, "notes": extraction.notes})
         return
     reused = f" ({extraction.reused} of them in an earlier run)" if extraction.reused else ""

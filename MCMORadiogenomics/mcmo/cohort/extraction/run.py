@@ -151,7 +151,7 @@ def _shared_scans(measured: list[tuple[Case, Measurement]], cohort: Cohort) -> d
 def _nothing_measured(failed: list[tuple[Case, Failure]], path: Path) -> InputError:
     """A drive that is not connected must not cost the user the table that they have."""
     cause = f"{counted(len(failed), 'case')} failed" if failed else "every case is excluded"
-    reasons = [f"\n  {case.case_id}: {failure.reason}" for case, failure in failed[:_FAILURES_QUOTED]]
+    reasons = [f"\n  {case.title}: {failure.reason}" for case, failure in failed[:_FAILURES_QUOTED]]
     return InputError(f"Nothing was measured, so {path} was not written: {cause}.{''.join(reasons)}")
 
 
