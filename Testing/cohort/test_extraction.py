@@ -162,6 +162,13 @@ def test_a_table_that_would_lose_something_is_kept_once_under_another_name(cohor
     assert [path.read_bytes() for path in table.parent.glob("features-*")] == [before]
 
 
+def test_features_that_a_new_run_does_not_measure_are_kept_too(cohort, table):
+    settings = FeatureSettings(pyradiomics_params={"featureClass": {"firstorder": ["Mean"]}})
+    before = extract_cohort(cohort, table, settings=settings).path.read_bytes()
+    extract_cohort(cohort, table)
+    assert table.with_name("features-earlier-1.csv").read_bytes() == before
+
+
 def test_one_lost_phase_of_a_case_is_noticed(tmp_path, table):
     cohort = small_cohort(tmp_path, 2, case_id=["P1", "P1"], phase=["early", "late"])
     before = extract_cohort(cohort, table).path.read_bytes()

@@ -6,8 +6,9 @@ import pytest
 from PIL import Image
 
 from mcmo.cohort.extraction import extract_cohort
+from mcmo.features import FeatureSettings, all_families
 from mcmo.imaging.load import load_region
-from mcmo.report.contact_sheet import PREVIEW, contact_cards
+from mcmo.report.contact_sheet import PREVIEW, contact_cards, write_contact_sheet
 from mcmo.report.outline import CONTEXT_MM, outline_picture
 from support.cohorts import read_rows, small_cohort, write_rows
 from support.phantom import CENTRE_MM, as_image, ball, ct_values, phantom, saved, stored_as
@@ -79,3 +80,19 @@ def test_the_page_shows_every_case_as_text_and_fetches_nothing(tmp_path, run_mcm
     assert not re.search("<script|<i>|<link|http:|https:|url\\(", page)
     assert re.findall(r'src="(.{14})', page) == ["data:image/png"] * 2
     assert f"{ball().sum() * 0.8 * 0.8 * 3 / 1000:.1f} mL" in page
+
+
+@pytest.mark.parametrize("family", all_families())
+def test_every_family_gets_a_sheet_and_its_pictures_change_no_value(tmp_path, family):
+    kidney = ball(14, centre_mm=(30, 36, 20))
+    image = saved(as_image(ct_values(ball(6) | kidney)), tmp_path / "ct.nii")
+    mask = saved(as_image(np.where(ball(6), 2, kidney).astype("uint8")), tmp_path / "mask.nii")
+    cohort = write_rows(
+        tmp_path / "list.csv", [{"case_id": "P1", "image": image, "mask": mask, "segment": 2}]
+    )
+    settings = FeatureSettings(families=family)
+    plain = extract_cohort(cohort, tmp_path / "plain.csv", settings=settings)
+    pictured = extract_cohort(cohort, tmp_path / "pictured.csv", settings=settings, preview=PREVIEW)
+    assert pictured.path.read_bytes() == plain.path.read_bytes()
+    write_contact_sheet(pictured, tmp_path / "sheet.html")
+    assert "<b>P1</b>" in (tmp_path / "sheet.html").read_text(encoding="utf-8")

@@ -1,7 +1,7 @@
 """What a run takes from the table that is already there, and how it loses nothing of it."""
 
 import shutil
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import count
 from pathlib import Path
@@ -11,7 +11,7 @@ from mcmo.cohort.case_list import read_cells
 from mcmo.cohort.cases import Case, Key, key_of
 from mcmo.cohort.columns import CASE_ID, CHECKSUM, READER
 from mcmo.cohort.extraction.measuring import AS_DRAWN, Cells, Measurement
-from mcmo.cohort.extraction.table import has_features, measured_cells, row_digest, typed_cells, values_digest
+from mcmo.cohort.extraction.table import features_in, measured_cells, row_digest, typed_cells, values_digest
 from mcmo.cohort.readings import STABILITY_PREFIX, is_stability
 from mcmo.imaging import ACQUISITION_FIELDS
 from mcmo.tables import loose_name
@@ -98,10 +98,11 @@ def _by_case(rows: Iterable[Cells]) -> dict[str, list[Cells]]:
 
 
 def _survive(rows: list[Cells], successors: list[Cells]) -> bool:
-    if _measured_readings(successors) < _measured_readings(rows):
+    if _feature_counts(rows) - _feature_counts(successors):
         return False
     return all(any(edits.items() <= new.items() for new in successors) for edits in map(_edits, rows))
 
 
-def _measured_readings(rows: list[Cells]) -> int:
-    return sum(_variant(row) == AS_DRAWN and has_features(row) for row in rows)
+def _feature_counts(rows: list[Cells]) -> Counter[str]:
+    """In how many of a case's phases and readings each feature has a value."""
+    return Counter(name for row in rows if _variant(row) == AS_DRAWN for name in features_in(row))

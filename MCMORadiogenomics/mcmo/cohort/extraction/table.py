@@ -73,8 +73,8 @@ def table_of(rows: Sequence[Cells]) -> pd.DataFrame:
     return table.where(table.notna(), "")
 
 
-def has_features(row: Cells) -> bool:
-    return any(cell and _is_feature(name) for name, cell in row.items())
+def features_in(row: Cells) -> list[str]:
+    return [name for name, cell in row.items() if cell and _is_feature(name)]
 
 
 def measured_cells(row: Cells) -> Cells:
