@@ -6,7 +6,10 @@ import SimpleITK as sitk
 
 import mcmo
 from benchmarks.harness import DATA, heading, show
-from mcmo.learning.novelty import fit_novelty
+from mcmo.base import Floats
+from mcmo.features import find_mean
+from mcmo.learning.novelty import Novelty, fit_mean_range, fit_novelty
+from mcmo.learning.pooling import mean_at
 
 SHIFT = 100.0
 FIRST_ORDER = "original_firstorder_"
@@ -25,21 +28,26 @@ def brighter(table: pd.DataFrame) -> pd.DataFrame:
     return shifted
 
 
+def novelty_of(values: Floats, names: list[str]) -> Novelty:
+    mean_range = fit_mean_range(values, find_mean(names), mean_at(values, 0.5))
+    return fit_novelty(values, np.ones(len(names)), mean_range)
+
+
 def main() -> None:
     table = pd.read_csv(DATA / "tables" / "ccrcc.csv.gz").filter(like="original_")
     names, values, shifted = list(table), table.to_numpy(), brighter(table).to_numpy()
-    importance, rng = np.ones(len(names)), np.random.default_rng(0)
+    rng = np.random.default_rng(0)
     flagged = []
     for _ in range(200):
         held_out, training = np.split(rng.permutation(len(values)), [len(values) // 5])
-        novelty = fit_novelty(values[training], names, importance)
+        novelty = novelty_of(values[training], names)
         flagged.append([novelty.is_unlike(rows[held_out]).mean() for rows in (values, shifted)])
     as_scanned, after_shift = 100 * np.mean(flagged, axis=0)
     heading("Unlike cases, over 200 random 80/20 splits of the clear cell table")
     show("Held-out cases flagged", as_scanned, "%", at_most=5)
     show("Flagged after adding 100 HU", after_shift, "%", at_least=95)
 
-    novelty = fit_novelty(values, names, importance)
+    novelty = novelty_of(values, names)
     settings = mcmo.FeatureSettings(pyradiomics_params=DATA / "tables" / "ccrcc_params.yaml")
     for shift, target in ((0, {"at_most": 0}), (SHIFT, {"at_least": 2})):
         count = 0

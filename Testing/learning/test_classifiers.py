@@ -72,8 +72,10 @@ def test_the_support_vector_machine_matches_libsvm_over_the_searched_range(cost,
 
 def test_the_default_presets_looser_tolerance_barely_moves_the_mean_over_masks():
     loose, tight = (
-        SupportVectorMachine(X, Y, TRAINING, PRESETS[preset].classifiers).fit(MASKS).decide(NEW, X)
-        for preset in ("robust", "paper")
+        SupportVectorMachine(X, Y, TRAINING, ClassifierSettings(svm_tolerance=tolerance))
+        .fit(MASKS)
+        .decide(NEW, X)
+        for tolerance in (PRESETS["robust"].classifiers.svm_tolerance, 1e-3)
     )
     np.testing.assert_allclose(loose.mean(axis=1), tight.mean(axis=1), atol=0.02)
 
@@ -110,6 +112,23 @@ def test_nearest_neighbours_match_scikit_learn_under_equal_priors(settings):
         np.testing.assert_allclose((ours + 1) / 2, likelihoods[:, 1] / likelihoods.sum(axis=1), atol=1e-12)
 
 
+def test_a_pool_counts_in_the_support_vector_machine_as_its_cases_would_at_its_mean():
+    sizes = np.random.default_rng(0).integers(5, 9, (1, 30))
+    ours = (
+        SupportVectorMachine(X[:30], Y[:30], sizes, ClassifierSettings()).fit(MASKS[1:2]).decide(NEW, X[:30])
+    )
+    oracle = SVC(gamma="auto", class_weight="balanced", tol=1e-6)
+    oracle.fit(X[:30].repeat(sizes[0], axis=0), Y[:30].repeat(sizes[0]))
+    np.testing.assert_allclose(ours.ravel(), oracle.decision_function(NEW), atol=3e-3)
+
+
+def test_pools_vote_by_their_size_and_nearness():
+    pools, y = np.arange(1.0, 7)[:, None], np.array([1, 0, 0, 1, 1, 0], dtype=bool)
+    model = NearestNeighbours(pools, y, np.full((1, 6), 5), ClassifierSettings()).fit(np.ones((1, 1), bool))
+    # Five neighbours fill one pool, so three pools vote, by how much nearer than the fourth they are.
+    assert model.decide(np.zeros((1, 1)), pools).item() == pytest.approx((15 - 12 - 7) / (15 + 12 + 7))
+
+
 def test_neighbours_at_the_same_distance_all_vote():
     cases, y = np.array([[0.0]] * 8 + [[9.0]] * 4), np.array([1] * 6 + [0] * 6, dtype=bool)
     model = NearestNeighbours(cases, y, np.ones((1, 12), bool), ClassifierSettings()).fit(
@@ -120,7 +139,7 @@ def test_neighbours_at_the_same_distance_all_vote():
 
 def test_the_tree_matches_scikit_learn_wherever_its_splits_do_not_tie(settings):
     untied = 0
-    for ours, x, y, new in each_fit(DecisionTree(X, Y, TRAINING, settings).fit(MASKS)):
+    for ours, x, y, new in each_fit(DecisionTree(X, Y, TRAINING, replace(settings, tree_step=0)).fit(MASKS)):
         oracle = DecisionTreeClassifier(
             max_depth=settings.tree_depth, min_samples_leaf=settings.tree_leaf, class_weight="balanced"
         )

@@ -38,7 +38,7 @@ def test_a_real_signal_is_learned_nearly_as_well_as_it_can_be(ensemble):
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_every_classifier_selects_the_features_that_carry_the_signal(preset):
-    X, y = gaussian_cases(120, shift=2)
+    X, y = gaussian_cases(400, shift=1.5)  # a tree on fewer cases does as well with one of the two
     usage = fit_ensemble(X, y, quick_recipe(preset, population=10, generations=8)).feature_usage
     assert (usage[:, [0, -1]] >= 0.8).all()
     assert usage[:, 1:-1].mean() < 0.7

@@ -1,13 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.spatial.distance import mahalanobis
-from sklearn.linear_model import LogisticRegression
 
 import mcmo
-from mcmo.learning.clinical import fit_clinical
-from mcmo.learning.novelty import fit_novelty
-from mcmo.model.prediction import explained, predict_rows
+from mcmo import report
+from mcmo.dataset import Classes
+from mcmo.model.scoring import explained, predict_rows, with_nudged_outlines
 from support.studies import FEATURES, quick, simulated_table
 
 USUAL = pd.DataFrame(
@@ -66,39 +66,19 @@ def test_a_model_from_a_table_of_unknown_settings_names_the_option_that_scans_ne
 
 def test_the_signal_feature_drives_the_score_and_a_flip_with_the_contour_is_indeterminate(model):
     gene, (mutant, wild) = model.genes["VHL"], USUAL[FEATURES].to_numpy(float)
-    (plain,) = predict_rows(gene, mutant[None], {}, ())
-    steady = explained(plain, gene, FEATURES, mutant, {}, {"grown": mutant + 0.01})
-    at_median = USUAL[:1].assign(texture_contrast=simulated_table()["texture_contrast"].median())
-    assert (steady.call, steady.drivers[0].feature) == ("positive", "texture_contrast")
-    assert steady.drivers[0].effect == pytest.approx(plain.score - vhl(model, at_median)["score"].item())
-    flipped = explained(plain, gene, FEATURES, mutant, {}, {"grown": mutant, "shrunk": wild})
+    (plain,) = predict_rows("VHL", gene, mutant[None], {})
+    driver = explained(plain, gene.predictor, FEATURES, mutant, {}).drivers[0]
+    middle_six = np.sort(simulated_table()["texture_contrast"])[27:33]
+    assert (driver.feature, driver.training_median) == (
+        "texture_contrast",
+        pytest.approx(middle_six.mean(), abs=0.02),
+    )
+    at_median = USUAL[:1].assign(texture_contrast=driver.training_median)
+    assert driver.effect == pytest.approx(plain.score - vhl(model, at_median)["score"].item())
+    assert with_nudged_outlines(plain, gene.predictor, {"grown": mutant + 0.01}, {}).call == "positive"
+    flipped = with_nudged_outlines(plain, gene.predictor, {"grown": mutant, "shrunk": wild}, {})
     assert flipped.call == "indeterminate"
-    assert flipped.reasons == ("The call flips when the contour changes by one voxel (shrunk).",)
-
-
-def test_the_distance_limit_is_the_largest_of_the_refitted_leave_one_out_distances():
-    values = simulated_table(25)[FEATURES].to_numpy()
-    standard, distances = (values - values.mean(axis=0)) / values.std(axis=0), []
-    for case in range(25):
-        others = np.delete(standard, case, axis=0)
-        precision = np.linalg.inv(0.8 * np.cov(others.T) + 0.2 * np.eye(6))
-        distances.append(mahalanobis(standard[case], others.mean(axis=0), precision) ** 2)
-    assert fit_novelty(values, FEATURES, np.ones(6)).largest_distance == pytest.approx(max(distances))
-
-
-def test_the_clinical_model_is_scikit_learns_on_standardised_and_one_hot_columns():
-    rng = np.random.default_rng(0)
-    age, stage, labels = rng.normal(60, 9, 80), rng.choice(["I", "II", "III"], 80), rng.random(80) < 0.3
-    image = rng.normal(0.5 + 0.1 * labels, 0.1)
-    design = np.column_stack([(age - 60) / age.std(), pd.get_dummies(stage), image / image.std()]).astype(
-        float
-    )
-    expected = LogisticRegression(class_weight="balanced", tol=1e-9).fit(design, labels).predict_proba(design)
-    columns = {"age": age, "stage": stage}
-    assert fit_clinical(columns, labels, image).score(columns, image[:, None]) == pytest.approx(
-        expected[:, 1:], abs=1e-3
-    )
-    assert fit_clinical(columns, labels, -image).image_slope == 0
+    assert flipped.reasons == ("The call flips when the outline is nudged by one voxel (shrunk).",)
 
 
 def test_a_combined_model_asks_for_its_variables_and_checks_them(tmp_path):
@@ -139,3 +119,72 @@ def test_a_model_reads_its_own_table_as_training_did(tmp_path):
         table[FEATURES].to_numpy(), {"creatinine": table["creatinine"].to_numpy()}
     )
     assert vhl(model, tmp_path / "table.csv")["score"].tolist() == pytest.approx(expected)
+
+
+@pytest.fixture(scope="module")
+def combined():
+    rng, table = np.random.default_rng(1), simulated_table()
+    stage = ["IV"] * 2 + ["I", "II"] * 29
+    table = table.assign(age=rng.integers(40, 85, 60), stage=stage, scanner=["Aquilion", "Somatom"] * 30)
+    model = mcmo.train(table, "VHL", clinical=["age", "stage"], classifier=quick())
+    return replace(model, scanners={"scanner": ("Aquilion", "Somatom")})
+
+
+@pytest.mark.parametrize(("age", "doubted"), [(744, True), (6.2, True), (-1, True), (33, False), (92, False)])
+def test_only_a_value_far_outside_its_training_range_withholds_the_call(combined, age, doubted):
+    rows = vhl(combined, USUAL.assign(age=age, stage="I"))
+    assert (rows["call"] == "indeterminate").tolist() == [doubted] * 2
+    assert rows["reasons"].str.contains(f"age is {age}, far outside").tolist() == [doubted] * 2
+
+
+def test_a_scanner_that_training_never_saw_is_said_of_its_own_rows(combined):
+    rows = vhl(combined, USUAL.assign(age=60, stage="I", Scanner=["SOMATOM", "Revolution"]))
+    assert rows["notes"].tolist() == [
+        "",
+        "Training never saw scanner 'Revolution'. The model may do worse on its scans.",
+    ]
+
+
+def test_a_category_of_under_five_patients_counts_as_unknown_and_says_so(combined):
+    rare, unknown = (vhl(combined, USUAL.assign(age=60, stage=stage)) for stage in ("IV", "unknown"))
+    assert rare["score"].tolist() == unknown["score"].tolist()
+    assert rare["notes"].str.contains("too few patients with stage 'IV'").all()
+
+
+def test_a_confounded_model_withholds_its_calls_and_never_says_that_it_beats_chance(model):
+    gene = replace(model.genes["VHL"], confounders=("Site ID",))
+    confounded = replace(model, genes={"VHL": gene})
+    assert (
+        vhl(confounded, USUAL)["reasons"].tolist()
+        == ["The model may only have learned to recognise Site ID."] * 2
+    )
+    assert "beats chance" in report.validation_sentence(model.genes["VHL"])
+    assert "beats chance" not in report.validation_sentence(gene)
+    assert report.metric_rows(confounded)[-1] == ["Beats chance", "not shown"]
+
+
+def test_another_outcome_is_never_called_mutant(model):
+    classes = Classes("grade 3 or 4", "grade 1 or 2", is_gene=False)
+    gene = replace(model.genes["VHL"], classes=classes)
+    high, low = predict_rows("grade", gene, USUAL[FEATURES].to_numpy(float), {})
+    assert report.headline(low) == "grade: screens negative (grade 1 or 2)"
+    for sentence in (
+        report.probability_sentence(low),
+        report.predictive_value_sentence(high, gene.validation),
+        report.validation_sentence(gene),
+        report.metric_rows(replace(model, genes={"grade": gene}))[1][0],
+    ):
+        assert "grade 3 or 4" in sentence
+        assert "muta" not in sentence
+
+
+def test_a_notebook_shows_short_text_and_tables_in_which_names_stay_text(model):
+    gene = model.genes["VHL"]
+    prediction, _ = predict_rows("<b>VHL", gene, USUAL[FEATURES].to_numpy(float), {})
+    for shown in (model, gene, gene.predictor, gene.validation, prediction):
+        assert len(repr(shown)) < 200
+    for page in (prediction._repr_html_(), replace(model, name="<b>mine")._repr_html_()):
+        assert "<table" in page
+        assert "&lt;b&gt;" in page
+    assert prediction.to_frame()["probability"].item() == prediction.probability
+    assert model.to_frame().set_index("gene").loc["VHL", "auc_low"] == gene.validation.metrics["auc"].low

@@ -18,10 +18,12 @@ def gaussian_cases(cases=80, features=12, shift=1.0, prevalence=0.4, seed=0):
     return X, y
 
 
-def as_cases(X, y, patients=None, **columns):
+def as_cases(X, y, patients=None, size_feature=None, **columns):
     rows = np.arange(len(y))
     names = tuple(f"f{index}" for index in range(X.shape[1]))
-    return Cases(names, rows, X, y, rows if patients is None else patients, columns, None)
+    return Cases(
+        names, rows, X, y, rows if patients is None else patients, columns, None, size_feature=size_feature
+    )
 
 
 def quick_recipe(preset="robust", **changes):

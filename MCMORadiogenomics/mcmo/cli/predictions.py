@@ -8,22 +8,23 @@ from mcmo.report import (
     RESEARCH_ONLY,
     call_phrase,
     contour_sentence,
+    headline,
     predictive_value_sentence,
     probability_phrase,
+    probability_sentence,
     validation_sentence,
 )
 
 
 def print_case(model: Model, predictions: Mapping[str, Prediction]) -> None:
     print(model.describe())
-    for gene, prediction in predictions.items():
-        validation = model.genes[gene].validation
-        probability, call = probability_phrase(prediction), call_phrase(prediction)
-        print(f"\n{gene}: probability {probability}. {call}.")
+    for outcome, prediction in predictions.items():
+        gene = model.genes[outcome]
+        print(f"\n{headline(prediction)}. {probability_sentence(prediction)}")
         lines = [
             *prediction.reasons,
-            predictive_value_sentence(prediction, validation),
-            f"Validation: {validation_sentence(validation)}" if validation.beats_chance else "",
+            predictive_value_sentence(prediction, gene.validation),
+            f"Validation: {validation_sentence(gene)}" if gene.validation.beats_chance else "",
             f"Score {prediction.score:.3f}. {contour_sentence(prediction)}",
         ]
         for line in filter(None, lines):
@@ -33,18 +34,12 @@ def print_case(model: Model, predictions: Mapping[str, Prediction]) -> None:
 
 def print_cases(model: Model, cases: Iterable[PredictedCase]) -> None:
     print(model.describe(), end="\n\n")
-    rows = [["Case", "Gene", "Probability", "Score", "Call", "Reasons"]]
-    rows += [
-        [
-            case.title,
-            gene,
-            probability_phrase(p),
-            f"{p.score:.3f}",
-            call_phrase(p),
-            " ".join(p.reasons),
-        ]
-        for case in cases
-        for gene, p in case.predictions.items()
-    ]
+    only_genes = all(gene.classes.is_gene for gene in model.genes.values())
+    rows = [["Case", "Gene" if only_genes else "Positive class", "Probability", "Score", "Call", "Reasons"]]
+    for case in cases:
+        for outcome, prediction in case.predictions.items():
+            event = outcome if prediction.classes.is_gene else prediction.classes.positive
+            figures = probability_phrase(prediction), f"{prediction.score:.3f}"
+            rows.append([case.title, event, *figures, call_phrase(prediction), " ".join(prediction.reasons)])
     print_table(rows)
     print(f"\n{RESEARCH_ONLY}")

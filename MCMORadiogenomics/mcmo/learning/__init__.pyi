@@ -2,10 +2,13 @@ from .calibration import fit_sigmoid as fit_sigmoid
 from .calibration import sigmoid as sigmoid
 from .cases import Cases as Cases
 from .cases import Columns as Columns
+from .cases import Scorer as Scorer
 from .classifiers.registry import CLASSIFIER_NAMES as CLASSIFIER_NAMES
 from .classifiers.registry import classifier_title as classifier_title
+from .clinical import OddsRatio as OddsRatio
 from .ensemble import Ensemble as Ensemble
 from .estimator import MCMOClassifier as MCMOClassifier
+from .fitting import fit_final as fit_final
 from .fitting import fit_predictor as fit_predictor
 from .fitting import fit_with_rivals as fit_with_rivals
 from .formula import Formula as Formula
@@ -15,6 +18,7 @@ from .fusion import fuse as fuse
 from .fusion import shift as shift
 from .objectives import similarity as similarity
 from .plan import Plan as Plan
+from .pooling import FEWEST_PATIENTS as FEWEST_PATIENTS
 from .predictor import Predictor as Predictor
 from .recipe import MAX_GENERATIONS as MAX_GENERATIONS
 from .recipe import MAX_POPULATION as MAX_POPULATION
@@ -25,7 +29,6 @@ from .recipe import check_seed as check_seed
 from .recipe import make_recipe as make_recipe
 from .search.pareto import ParetoSet as ParetoSet
 from .size import fit_size_model as fit_size_model
-from .size import size_feature as size_feature
 from .splits import stratified_folds as stratified_folds
 from .steps.agreement import icc as icc
 from .steps.agreement import paired_readings as paired_readings

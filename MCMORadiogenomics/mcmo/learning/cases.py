@@ -1,6 +1,6 @@
 """Labelled cases, as the arrays that a fit sees."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,6 +10,8 @@ from mcmo.base import Bools, Floats, Ints, numbered
 
 Columns = Mapping[str, NDArray[Any]]
 """A value per case for each variable: numbers with NaN, or categories with empty text, where missing."""
+Scorer = Callable[[Floats, Columns], Floats]
+"""From cases' features and variables to their scores."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,10 @@ class Cases:
     repeats: Floats | None
     fold_groups: Ints | None = None
     """Cases with one number share every fold. Without it, a patient's cases do."""
+    size_feature: int | None = None
+    """Which feature is the tumour's size."""
+    mean_feature: int | None = None
+    """Which feature is its mean attenuation."""
 
     @property
     def together(self) -> Ints:

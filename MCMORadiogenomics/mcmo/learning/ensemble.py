@@ -32,7 +32,7 @@ class Member(Stored):
         return sigmoid(self.slope * combined + self.intercept)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Ensemble(Stored):
     """The classifiers, and the solutions that fuse them."""
 
@@ -40,7 +40,7 @@ class Ensemble(Stored):
     """Their names, in the order of every array with an entry for each."""
     steps: tuple[Step, ...]
     cases: Floats
-    """The training cases after the steps, which the neighbours and the support vector machine need."""
+    """The scaled training cases or their pools, which the neighbours and support vector machine need."""
     members: tuple[Member, ...]
     """The other classifiers, and a support vector machine for each cost and gamma that a solution uses."""
     solution_members: Ints
@@ -50,6 +50,17 @@ class Ensemble(Stored):
     thresholds: tuple[float, float]
     feature_usage: Floats
     """Classifiers x input features: the share of the classifier's masks that hold the feature."""
+    pooled: bool = False
+    """Whether all that it holds stands for five patients or more. Otherwise it holds the training cases."""
+
+    def __repr__(self) -> str:
+        used = self.feature_usage.any(axis=0)
+        return f"<Ensemble of {', '.join(self.classifiers)} on {used.sum()} of {len(used)} features>"
+
+    @property
+    def is_searched(self) -> bool:
+        """False for a single classifier, whose solutions differ only in their cut-off."""
+        return len(self.classifiers) > 1
 
     @property
     def chosen(self) -> Bools:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcmo.base import Bools, Floats
+from mcmo.base import Bools, Floats, Ints
 from mcmo.learning.baselines import penalised_logistic
 from mcmo.learning.calibration import sigmoid
 from mcmo.learning.classifiers.linear import Linear
@@ -14,33 +14,33 @@ from mcmo.learning.objectives import auc, equal_prior_weights, sensitivity_speci
 from mcmo.learning.recipe import Recipe
 from mcmo.learning.search.pareto import ParetoSet
 from mcmo.learning.splits import inner_splits
-from mcmo.learning.steps.scaling import Impute, Select, ZScore
-from mcmo.learning.steps.screening import varying_columns
+from mcmo.learning.steps.scaling import Impute, Select, ZScore, apply_steps
+from mcmo.learning.steps.screening import fit_steps
 
 FOLDS = 5
 COSTS = np.geomspace(1.4, 30, 10)
 """The inverse penalties that are tried, as multiples of that at which the first feature enters."""
 
 
-def fit_lasso(X: Floats, y: Bools, recipe: Recipe, *, groups: ArrayLike | None, seed: int) -> Ensemble:
+def fit_lasso(
+    X: Floats, y: Bools, recipe: Recipe, *, groups: ArrayLike | None, patients: Ints, seed: int
+) -> Ensemble:
     """An ensemble of one classifier, so that it is validated, stored and applied like any other."""
-    impute = Impute.fit(X)
-    filled = impute.apply(X)
-    columns = varying_columns(filled)
-    scaler = ZScore.fit(filled[:, columns])
-    scaled = scaler.apply(filled[:, columns])
+    select, impute, scaler = steps = fit_steps(X, y, recipe, patients)
+    assert isinstance(scaler, ZScore)
+    scaled = apply_steps(steps, X)
     cost, held_out = _choose_cost(scaled, y, groups, seed)
     fitted = penalised_logistic(cost, lasso=True).fit(scaled, y)
 
     kept = np.flatnonzero(fitted.coef_[0])
     usage = np.zeros((1, X.shape[1]))
-    usage[0, columns[kept]] = 1
+    usage[0, select.columns[kept]] = 1
     decider = Linear(fitted.coef_[None, :, kept], fitted.intercept_[None])
     return Ensemble(
         classifiers=("lasso",),
         steps=(
-            Select(columns[kept]),
-            Impute(impute.medians[columns[kept]]),
+            Select(select.columns[kept]),
+            Impute(impute.medians[kept]),
             ZScore(scaler.means[kept], scaler.deviations[kept]),
         ),
         cases=np.empty((0, len(kept))),
@@ -51,6 +51,7 @@ def fit_lasso(X: Floats, y: Bools, recipe: Recipe, *, groups: ArrayLike | None, 
         fusion="weighted",
         thresholds=recipe.thresholds,
         feature_usage=usage,
+        pooled=recipe.pooled,
     )
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcmo.base import Bools, Floats
+from mcmo.base import Bools, Floats, Ints
 
 
 def similarity(scores: Floats, y: Bools) -> Floats:
@@ -45,9 +45,9 @@ def midranks(values: Floats) -> Floats:
     return ranks
 
 
-def equal_prior_weights(y: Bools, training: Bools) -> Floats:
-    """Case weights under which both classes count alike. They average 1 in training and are 0 outside."""
-    mutants = (training & y).sum(axis=-1, keepdims=True)
+def equal_prior_weights(y: Bools, training: Bools | Ints) -> Floats:
+    """Weights under which both classes count alike. ``training`` is how many cases each row stands for."""
+    mutants = (training * y).sum(axis=-1, keepdims=True)
     cases = training.sum(axis=-1, keepdims=True)
     return training * cases / (2 * np.maximum(np.where(y, mutants, cases - mutants), 1))
 

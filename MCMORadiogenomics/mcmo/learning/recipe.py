@@ -34,6 +34,9 @@ class ClassifierSettings(Stored):
     neighbours_per_root: float | None = None
     """The number of neighbours over the square root of the number of cases. None means five neighbours."""
     bayes_smoothing: float = 1e-9
+    svm_selection_cost: float = 1.0
+    tree_step: float = 0.0
+    """The grid on which splits lie. At 0 they lie halfway between two cases."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,8 @@ class Recipe(Stored):
     slope_prior: float = 0.0
     """How many cases' worth of evidence draws each classifier's calibration toward a common slope."""
     classifiers: ClassifierSettings = ClassifierSettings()
+    pooled: bool = False
+    """Whether the fit keeps only summaries of five patients or more, or the training cases themselves."""
     fix_sensitivity: float | None = None
     """The sensitivity at which to put the cut-off, in place of the thresholds."""
     fix_specificity: float | None = None
@@ -97,8 +102,10 @@ PRESETS = {
         average_solutions=True,
         weight_shrinkage=0.7,
         slope_prior=100.0,
+        pooled=True,
         classifiers=ClassifierSettings(
-            svm_log2_cost=(0, 1),
+            svm_log2_cost=(-2, -1),  # pools separate more easily than the patients in them
+            svm_selection_cost=0.25,
             svm_log2_gamma=(-1, 0),
             svm_relative_gamma=True,
             svm_tolerance=0.05,
@@ -107,12 +114,13 @@ PRESETS = {
             discriminant_shrinkage=0.2,
             tree_depth=4,
             tree_leaf=5,
+            tree_step=1 / 16,
             neighbours_per_root=1.5,
             bayes_smoothing=0.05,
         ),
     ),
     "paper": Recipe(),
-    "lasso": Recipe(preset="lasso"),
+    "lasso": Recipe(preset="lasso", pooled=True),
 }
 
 

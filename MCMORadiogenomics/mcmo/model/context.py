@@ -1,10 +1,11 @@
-"""Doubts that the features cannot raise: another organ, another contrast phase, another scanner."""
+"""What the features cannot show: another organ, another contrast phase, another scanner."""
 
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from mcmo.imaging import named_like_organ
 from mcmo.learning import Columns
-from mcmo.tables import read_category
+from mcmo.tables import loose_name, read_category
 
 if TYPE_CHECKING:
     from mcmo.model.model import Model
@@ -14,17 +15,40 @@ def context_doubts(model: "Model", segment_name: str | None, phase: str | None) 
     doubts = []
     if segment_name and named_like_organ(segment_name):
         doubts.append(f"The segment '{segment_name}' is named like an organ, not a tumour.")
-    if model.phase and read_category(phase, [model.phase]) not in ("", model.phase):
+    if len(model.phases) == 1 and read_category(phase, model.phases) not in ("", *model.phases):
         doubts.append(f"The model was trained on the {model.phase} phase, and this scan is {phase}.")
     return doubts
 
 
-def unseen_batch_notes(model: "Model", columns: Columns) -> list[str]:
-    notes: dict[str, None] = {}
+def unseen_notes(model: "Model", given: Mapping[str, Sequence[object]] | Columns) -> list[str]:
+    """On each scanner, site or category among these columns that training did not learn from."""
+    by_name = {loose_name(name): values for name, values in given.items()}
+    notes = []
+    for column in dict.fromkeys([*model.scanners, *(variable.name for variable in model.clinical)]):
+        for value in dict.fromkeys(by_name.get(loose_name(column), ())):
+            notes.append(_unseen_note(model, column, value))
+    return list(filter(None, dict.fromkeys(notes)))
+
+
+def _unseen_note(model: "Model", column: str, value: object) -> str:
+    categories = {variable.name: variable.categories for variable in model.clinical} | model.scanners
+    name = read_category(value, categories[column])
+    is_new = name and name not in categories[column]
+    training = "Training never saw" if is_new else "Training had too few patients with"
     for gene in model.genes.values():
-        column, combat = gene.predictor.preparation.batch_column, gene.predictor.preparation.combat
-        if column and combat:
-            for batch in sorted(set(columns[column].tolist()) - set(combat.batches)):
-                note = f"Training had too few cases of {column} '{batch or 'unknown'}' to harmonise it"
-                notes[f"{note}, so its features are used as measured."] = None
-    return list(notes)
+        preparation = gene.predictor.preparation
+        if (
+            preparation.combat
+            and preparation.batch_column == column
+            and name not in preparation.combat.batches
+        ):
+            return f"{training} {column} '{name or 'unknown'}', so it is not harmonised but used as measured."
+        for encoding in gene.predictor.encodings:
+            if encoding.name == column and encoding.categories and name not in ("", *encoding.categories):
+                return f"{training} {column} '{name}', so it counts as unknown."
+    if is_new and column in model.scanners:
+        return f"{training} {column} '{name}'. The model may do worse on its scans."
+    return ""
+
+
+unseen_batch_notes = unseen_notes

@@ -1,10 +1,11 @@
-"""One gene's part of a model: what was learned, and how well it did."""
+"""One outcome's part of a model: what was learned, and how well it did."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from mcmo.base import Floats, Stored
+from mcmo.dataset import Classes
 from mcmo.learning import Columns, Ensemble, Predictor, shift
 from mcmo.validation import FoldOutcome, Folds, Validation, assess
 
@@ -12,25 +13,48 @@ SCORE_DECIMALS = 8
 """Held-out scores are kept to this many decimals, so that rounding noise breaks no tie."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class GeneModel(Stored):
     predictor: Predictor
     validation: Validation
     confounders: tuple[str, ...] = ()
-    """The site or scanner columns that may be all that it has learned."""
+    """The columns that may be all that it has learned."""
     test: Validation | None = None
     """The result on a test set that the user held out."""
+    classes: Classes = field(default_factory=Classes)
+    private: bool = True
+    """Whether it holds training patients' own features, or results that can be tied to them."""
+
+    def __repr__(self) -> str:
+        return f"<GeneModel: AUC {self.validation.metrics['auc']}, beats_chance={self.beats_chance}>"
 
     @property
     def ensemble(self) -> Ensemble:
         return self.predictor.ensemble
 
-    def with_thresholds(self, sensitivity: float, specificity: float) -> "GeneModel":
-        ensemble = self.ensemble.with_thresholds(sensitivity, specificity)
-        validation = self.validation.with_thresholds(ensemble.thresholds)
-        test = self.test and self.test.with_thresholds(ensemble.thresholds, validation.calibration)
+    @property
+    def beats_chance(self) -> bool:
+        return self.validation.beats_chance and not self.confounders
+
+    def without_patients(self) -> "GeneModel":
+        """As it is saved. It stays private if its classifiers need the training cases themselves."""
+        if not self.ensemble.pooled:
+            return self
         return replace(
-            self, predictor=replace(self.predictor, ensemble=ensemble), validation=validation, test=test
+            self, validation=self.validation.untied(), test=self.test and self.test.untied(), private=False
+        )
+
+    def with_thresholds(self, sensitivity: float, specificity: float) -> "GeneModel":
+        """Only a private model keeps its test set's scores. Any other loses that result if its rule moves."""
+        before, after = self.ensemble, self.ensemble.with_thresholds(sensitivity, specificity)
+        if not before.pareto.fixed_offset and after.thresholds == before.thresholds:
+            return self
+        validation = self.validation.with_thresholds(after.thresholds)
+        test = None
+        if self.test and self.test.outcomes:
+            test = self.test.with_thresholds(after.thresholds, validation.calibration)
+        return replace(
+            self, predictor=replace(self.predictor, ensemble=after), validation=validation, test=test
         )
 
     def probabilities(self, scores: Floats) -> Floats:

@@ -1,35 +1,37 @@
 """A trained model, and its file."""
 
+import html
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from mcmo.base import DocumentFormat, InputError, Progress, Stored, StrPath, checksum, encode, option
-from mcmo.features import FeatureSettings
+from mcmo.features import FeatureSettings, features_by_phase
 from mcmo.model.gene import GeneModel
 from mcmo.model.migrations import to_version_2
 from mcmo.model.predicted import to_frame
-from mcmo.model.prediction import Prediction, predict_rows
+from mcmo.model.prediction import Prediction
+from mcmo.model.scoring import predict_rows
 from mcmo.model.variables import Variable, parse_columns
 
 if TYPE_CHECKING:
     import pandas as pd
-    import SimpleITK as sitk
 
-    from mcmo.imaging import Region
+    from mcmo.imaging import LesionChoice, Region, Source
     from mcmo.model.case import CaseResult
 
 DEMONSTRATION = (
     "Demonstration only: this model was trained on synthetic data and says nothing about patients."
 )
+PRIVATE = "Its file is private, as it holds the training patients' features and labels."
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Model(Stored):
-    """Made by `mcmo.train` or `mcmo.load_model`. It holds no case id, so that it can be shared."""
+    """Made by `mcmo.train` or `mcmo.load_model`. Unless it is `private`, it holds no patient's data."""
 
     name: str
     population: str
@@ -46,9 +48,25 @@ class Model(Stored):
     libraries: dict[str, str]
     training_hashes: tuple[str, ...]
     """Short hashes of the training cases' features, by which a test on those very cases is refused."""
+    scanners: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each column that names a scanner or a site, those of the training cases."""
 
     def __repr__(self) -> str:
         return f"<Model: {self.describe()}>"
+
+    def _repr_html_(self) -> str:
+        table = self.to_frame().to_html(index=False, float_format="{:.2f}".format)
+        return f"<p>{html.escape(self.describe())}</p>{table}"
+
+    @property
+    def private(self) -> bool:
+        """Whether its file holds the training patients' features and labels, and so must not be shared."""
+        return any(gene.private for gene in self.genes.values())
+
+    @cached_property
+    def phases(self) -> tuple[str, ...]:
+        """The contrast phases of which it needs a scan. Empty if training named none."""
+        return tuple(features_by_phase(self.feature_names)) or ((self.phase,) if self.phase else ())
 
     @cached_property
     def settings(self) -> FeatureSettings | None:
@@ -66,11 +84,29 @@ class Model(Stored):
 
     def describe(self) -> str:
         cases = max(gene.validation.cases for gene in self.genes.values())
-        phase = f" in the {self.phase} phase" if self.phase else ""
+        plural = "s" if len(self.phases) > 1 else ""
+        phase = f" in the {' and '.join(self.phases)} phase{plural}" if self.phases else ""
         sentences = [f"{self.name} predicts {', '.join(self.genes)}. Trained on {cases} cases{phase}."]
         if self.population:
             sentences.append(f"Meant for: {self.population.rstrip('.')}.")
+        if self.private:
+            sentences.append(PRIVATE)
         return " ".join([*sentences, *self.notes])
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row per outcome, with its cross-validated figures."""
+        import pandas as pd
+
+        rows = []
+        for outcome, gene in self.genes.items():
+            validation = gene.validation
+            row: dict[str, Any] = {"gene": outcome, "positive_class": gene.classes.positive}
+            row |= {"cases": validation.cases, "positives": validation.mutants}
+            for name in ("auc", "sensitivity", "specificity"):
+                interval = validation.metrics[name]
+                row |= {name: interval.mean, f"{name}_low": interval.low, f"{name}_high": interval.high}
+            rows.append(row | {"beats_chance": gene.beats_chance})
+        return pd.DataFrame(rows)
 
     def save(self, path: StrPath) -> None:
         MODEL_FILE.write(path, self)
@@ -93,32 +129,42 @@ class Model(Stored):
 
     def predict_case(
         self,
-        image: "StrPath | sitk.Image",
-        mask: "StrPath | sitk.Image",
+        image: "Source | Mapping[str, Source]",
+        mask: "Source | Mapping[str, Source]",
         segment: str | int | None = None,
         *,
+        lesion: "LesionChoice" = None,
+        kidney: str | int | None = None,
         clinical: Mapping[str, object] | None = None,
         phase: str | None = None,
         progress: Progress | None = None,
     ) -> dict[str, Prediction]:
-        """Predict each gene for one scan. ``clinical`` gives the variables in `Model.clinical`."""
-        from mcmo.model.case import predict_scan
+        """Predict each outcome for one tumour.
 
-        result = predict_scan(self, image, mask, segment, clinical=clinical, phase=phase, progress=progress)
-        return result.predictions
+        Args:
+            image: The CT or, for a model of several `phases`, a dict of them by phase.
+            mask: The outline on the first CT, or a dict by phase. It is carried to any phase that has none.
+            segment, lesion, kidney: As for `mcmo.extract_features`.
+            clinical: A value for each of the variables in `Model.clinical`, and the scanner if it is known.
+            phase: The phase of a single CT, to check against the model's.
+        """
+        from mcmo.model.scans import load_regions
+
+        regions = load_regions(self, image, mask, segment, lesion=lesion, kidney=kidney)
+        return self.predict_region(regions, clinical=clinical, phase=phase, progress=progress).predictions
 
     def predict_region(
         self,
-        region: "Region",
+        region: "Region | Mapping[str, Region]",
         *,
         clinical: Mapping[str, object] | None = None,
         phase: str | None = None,
         progress: Progress | None = None,
     ) -> "CaseResult":
-        """Like `predict_case`, for a loaded region, and with its features and notes."""
-        from mcmo.model.case import predict_region
+        """Like `predict_case`, for a loaded region or one for each phase, and with its features and notes."""
+        from mcmo.model.case import predict_regions
 
-        return predict_region(self, region, clinical or {}, phase, progress)
+        return predict_regions(self, region, clinical or {}, phase, progress)
 
     def predict_table(
         self, table: "StrPath | pd.DataFrame", *, progress: Progress | None = None
@@ -150,10 +196,10 @@ def _try_out(model: Model) -> None:
     """Parts that do not fit together show here, and not at the first patient."""
     model.describe()
     columns = parse_columns(model.clinical, {variable.name: [""] for variable in model.clinical})
-    for gene in model.genes.values():
+    for outcome, gene in model.genes.items():
         medians = gene.predictor.medians.reshape(1, len(model.feature_names))
         with np.errstate(all="ignore"):
-            (prediction,) = predict_rows(gene, medians, columns, ())
+            (prediction,) = predict_rows(outcome, gene, medians, columns)
         if not 0 <= prediction.probability <= 1:
             raise ValueError("it gives no probability")
     _ = model.settings

@@ -4,11 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from mcmo.base import FileKind
 from mcmo.cohort import title_of
 from mcmo.model.prediction import Prediction
 
 if TYPE_CHECKING:
     import pandas as pd
+
+PREDICTIONS = FileKind("a table of predictions", rb"case_id,gene,score,probability,call,")
 
 
 @dataclass(frozen=True)
@@ -26,28 +29,16 @@ class PredictedCase:
     def to_json(self, model_sha256: str) -> list[dict[str, Any]]:
         """A record per gene, naming the model and the contour by hash."""
         hashes = {"model_sha256": model_sha256, "contour_sha256": self.contour_sha256}
-        return [
-            {"case_id": self.case_id, "gene": gene} | prediction.to_json() | self.scan | hashes
-            for gene, prediction in self.predictions.items()
-        ]
+        records = map(Prediction.to_json, self.predictions.values())
+        return [{"case_id": self.case_id} | record | self.scan | hashes for record in records]
 
 
 def to_frame(cases: Iterable[PredictedCase]) -> "pd.DataFrame":
     """A row per case and gene."""
     import pandas as pd
 
-    return pd.DataFrame(
-        {
-            "case_id": case.case_id,
-            "gene": gene,
-            "score": prediction.score,
-            "probability": prediction.probability,
-            "call": prediction.call,
-            "reasons": " ".join(prediction.reasons),
-            "base_rate": prediction.base_rate,
-            **case.scan,
-            "notes": " ".join(prediction.notes),
-        }
-        for case in cases
-        for gene, prediction in case.predictions.items()
-    )
+    rows = []
+    for case in cases:
+        for prediction in case.predictions.values():
+            rows.append({"case_id": case.case_id} | prediction.to_row() | case.scan)
+    return pd.DataFrame(rows)

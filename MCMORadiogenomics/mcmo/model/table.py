@@ -1,5 +1,6 @@
 """Prediction from a feature table."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -7,9 +8,10 @@ import pandas as pd
 from mcmo.base import Progress, StrPath, track
 from mcmo.cohort import MEASURED_SEGMENT, PHASE, READER
 from mcmo.dataset import read_feature_table
-from mcmo.model.context import context_doubts, unseen_batch_notes
+from mcmo.model.context import context_doubts, unseen_notes
 from mcmo.model.predicted import PredictedCase
-from mcmo.model.prediction import Prediction, predict_rows
+from mcmo.model.prediction import Prediction
+from mcmo.model.scoring import predict_rows
 from mcmo.model.variables import parse_columns
 
 if TYPE_CHECKING:
@@ -26,17 +28,27 @@ def predict_table(
     table = read_feature_table(
         source, features=model.feature_names, settings=model.settings, not_features=asked, progress=progress
     )
-    columns = parse_columns(model.clinical, {name: table.text(name) for name in table.columns})
-    parts = [slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(table.values), _ROWS_AT_ONCE)]
-    by_gene: dict[str, list[Prediction]] = {name: [] for name in model.genes}
-    for part in track(parts, "Predicting", len(parts), progress):
+    facts = {name: table.text(name) for name in table.columns}
+    columns = parse_columns(model.clinical, facts)
+    by_outcome: dict[str, list[Prediction]] = {outcome: [] for outcome in model.genes}
+    starts = range(0, len(table.values), _ROWS_AT_ONCE)
+    for start in track(starts, "Predicting", len(starts), progress):
+        part = slice(start, start + _ROWS_AT_ONCE)
         given = {name: column[part] for name, column in columns.items()}
-        for name, gene in model.genes.items():
-            by_gene[name] += predict_rows(gene, table.values[part], given, model.notes)
-    scans = {name: table.text(name) for name in (PHASE, READER) if name in table.columns}
-    cases = []
-    for row, (segment, phase) in enumerate(zip(table.text(MEASURED_SEGMENT), table.text(PHASE), strict=True)):
-        doubts = context_doubts(model, segment, phase)
-        predictions = {gene: rows[row].doubted(doubts) for gene, rows in by_gene.items()}
-        cases.append(PredictedCase(table.case_ids[row], predictions, {k: v[row] for k, v in scans.items()}))
-    return cases, [*model.notes, *table.notes, *unseen_batch_notes(model, columns)]
+        for outcome, gene in model.genes.items():
+            by_outcome[outcome] += predict_rows(outcome, gene, table.values[part], given)
+
+    cases, segments, phases = [], table.text(MEASURED_SEGMENT), table.text(PHASE)
+    unseen = unseen_notes(model, facts)
+    for row, case_id in enumerate(table.case_ids):
+        doubts, notes = context_doubts(model, segments[row], phases[row]), model.notes
+        if unseen:
+            notes += tuple(
+                unseen_notes(model, {name: column[row : row + 1] for name, column in facts.items()})
+            )
+        predictions = {}
+        for outcome, rows in by_outcome.items():
+            predictions[outcome] = replace(rows[row], notes=notes).doubted(doubts)
+        scan = {name: facts[name][row] for name in (PHASE, READER) if name in facts}
+        cases.append(PredictedCase(case_id, predictions, scan))
+    return cases, [*model.notes, *table.notes, *unseen]

@@ -12,12 +12,15 @@ from .parts import Table as Table
 from .section import parts_of as parts_of
 from .section import verdicts as verdicts
 from .study_report import STUDY_REPORT as STUDY_REPORT
+from .study_report import figures as figures
 from .study_report import write_report as write_report
 from .wording import RESEARCH_ONLY as RESEARCH_ONLY
 from .wording import call_phrase as call_phrase
 from .wording import contour_sentence as contour_sentence
+from .wording import headline as headline
 from .wording import metric_rows as metric_rows
 from .wording import percent as percent
 from .wording import predictive_value_sentence as predictive_value_sentence
 from .wording import probability_phrase as probability_phrase
+from .wording import probability_sentence as probability_sentence
 from .wording import validation_sentence as validation_sentence

@@ -1,8 +1,8 @@
 """The sentences that the widget, the command line and the pages share."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 
-from mcmo.model import Prediction
+from mcmo.model import GeneModel, Model, Prediction
 from mcmo.validation import METRIC_NAMES, Validation
 
 RESEARCH_ONLY = "For research only, not for diagnosis."
@@ -15,51 +15,72 @@ def percent(share: float) -> str:
     return "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
-def probability_phrase(prediction: Prediction) -> str:
-    return f"{percent(prediction.probability)} (base rate {percent(prediction.base_rate)})"
+def headline(prediction: Prediction) -> str:
+    """The call, in the outcome's own words."""
+    if prediction.call == "indeterminate":
+        return f"{prediction.outcome}: indeterminate"
+    return f"{prediction.outcome}: screens {prediction.call} ({_called_class(prediction)})"
 
 
 def call_phrase(prediction: Prediction) -> str:
     return "Indeterminate" if prediction.call == "indeterminate" else f"Screens {prediction.call}"
 
 
+def probability_phrase(prediction: Prediction) -> str:
+    return f"{percent(prediction.probability)} (base rate {percent(prediction.base_rate)})"
+
+
+def probability_sentence(prediction: Prediction) -> str:
+    event = "a mutation" if prediction.classes.is_gene else prediction.classes.positive
+    return f"The probability of {event} is {probability_phrase(prediction)}."
+
+
 def predictive_value_sentence(prediction: Prediction, validation: Validation) -> str:
     """How often this call was right on held-out cases. Empty for an indeterminate call."""
     if prediction.call == "indeterminate":
         return ""
-    positive = prediction.call == "positive"
-    value = validation.metrics["ppv" if positive else "npv"]
+    value = validation.metrics["ppv" if prediction.call == "positive" else "npv"]
     if not value.known:
         return f"Too few held-out cases screened {prediction.call} to say how often that call is right."
-    truth = "mutant" if positive else "wild type"
-    return f"Of held-out cases that screened {prediction.call}, {value:.0%} were {truth}."
+    return f"Of held-out cases that screened {prediction.call}, {value:.0%} were {_called_class(prediction)}."
 
 
-def chance_phrase(validation: Validation) -> str:
-    return "beats chance" if validation.beats_chance else "not shown to beat chance"
-
-
-def validation_sentence(validation: Validation) -> str:
-    return (
-        f"AUC {validation.metrics['auc']} on {validation.cases} cases, {validation.mutants} mutant: "
-        f"{chance_phrase(validation)}."
-    )
+def validation_sentence(gene: GeneModel) -> str:
+    validation = gene.validation
+    verdict = "beats chance" if gene.beats_chance else "not shown to beat chance"
+    if validation.beats_chance and gene.confounders:
+        verdict = f"perhaps only by recognising {' or '.join(gene.confounders)}"
+    counts = f"{validation.cases} cases, {validation.mutants} {gene.classes.positive}"
+    return f"AUC {validation.metrics['auc']} on {counts}: {verdict}."
 
 
 def contour_sentence(prediction: Prediction) -> str:
     if not prediction.contour_scores:
         return ""
     scores = [prediction.score, *prediction.contour_scores.values()]
-    return f"Changing the contour by one voxel gives scores of {min(scores):.2f} to {max(scores):.2f}."
+    return f"Nudging the outline by one voxel gives scores of {min(scores):.2f} to {max(scores):.2f}."
 
 
-def metric_rows(validations: Mapping[str, Validation]) -> list[list[str]]:
+def metric_rows(model: Model) -> list[list[str]]:
     """The validation table as text: a header, then a row per measure with a column per result."""
-    results = validations.values()
-    rows = [["Measure (95% interval)", *validations]]
-    rows.append(["Cases (mutant)", *(f"{result.cases} ({result.mutants})" for result in results)])
-    for metric, name in METRIC_NAMES.items():
-        digits = ".3f" if metric == "brier" else ".2f"
-        rows.append([name, *(format(result.metrics[metric], digits) for result in results)])
-    rows.append(["Beats chance", *("yes" if result.beats_chance else "not shown" for result in results)])
-    return rows
+    measures = dict(METRIC_NAMES)
+    if model.options["recipe"]["preset"] != "paper":
+        del measures["sim_sensitivity"], measures["sim_specificity"]
+    positives = {gene.classes.positive for gene in model.genes.values()}
+    cases = f"Cases ({positives.pop() if len(positives) == 1 else 'positive'})"
+    columns = [["Measure (95% interval)", cases, *measures.values(), "Beats chance"]]
+    for outcome, gene in model.genes.items():
+        columns.append(_metric_column(outcome, gene.validation, measures, gene.beats_chance))
+        if gene.test:
+            shown = gene.beats_chance and gene.test.beats_chance
+            columns.append(_metric_column(f"{outcome} (test set)", gene.test, measures, shown))
+    return list(map(list, zip(*columns, strict=True)))
+
+
+def _metric_column(title: str, result: Validation, measures: Iterable[str], beats_chance: bool) -> list[str]:
+    figures = [format(result.metrics[name], ".3f" if name == "brier" else ".2f") for name in measures]
+    return [title, f"{result.cases} ({result.mutants})", *figures, "yes" if beats_chance else "not shown"]
+
+
+def _called_class(prediction: Prediction) -> str:
+    return prediction.classes.positive if prediction.call == "positive" else prediction.classes.negative

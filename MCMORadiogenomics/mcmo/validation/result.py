@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mcmo.base import Bools, Floats, Stored
-from mcmo.learning import ParetoSet
+from mcmo.base import Bools, Floats, Ints, Stored, numbered
+from mcmo.learning import FEWEST_PATIENTS, ParetoSet
+from mcmo.validation.associations import rank_test_p_value
 from mcmo.validation.calibration import Calibration, cross_calibrated, fit_calibration
 from mcmo.validation.curves import Roc, roc_curve
 from mcmo.validation.folds import Folds
@@ -17,6 +18,8 @@ from mcmo.validation.intervals import Interval
 from mcmo.validation.metrics import estimate_metrics
 
 CHANCE = 0.5
+FEWEST_PER_CLASS = 6
+"""Nothing is claimed from a test set with fewer patients in a class."""
 
 
 @dataclass(frozen=True)
@@ -35,13 +38,18 @@ class FoldOutcome(Stored):
         return replace(self, pareto=self.pareto.unfixed())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Validation(Stored):
     folds: Folds
     outcomes: tuple[FoldOutcome, ...]
     thresholds: tuple[float, float]
     calibration: Calibration
     metrics: dict[str, Interval]
+    rank_test_p: float = 0.0
+    """For a finished model: DeLong's interval alone is too narrow in a small test set."""
+
+    def __repr__(self) -> str:
+        return f"<Validation: AUC {self.metrics['auc']} on {self.cases} cases>"
 
     @property
     def cases(self) -> int:
@@ -57,7 +65,12 @@ class Validation(Stored):
 
     @property
     def beats_chance(self) -> bool:
-        return bool(self.metrics["auc"].low > CHANCE)
+        above = bool(self.metrics["auc"].low > CHANCE)
+        if self.folds.refitted:
+            return above
+        labels, patients = self.folds.labels, self.folds.patients
+        fewest = min(len(np.unique(patients[labels])), len(np.unique(patients[~labels])))
+        return above and fewest >= FEWEST_PER_CLASS and self.rank_test_p < 0.05
 
     @cached_property
     def scores(self) -> Floats:
@@ -81,6 +94,15 @@ class Validation(Stored):
     ) -> "Validation":
         return assess(self.folds, tuple(map(FoldOutcome.unfixed, self.outcomes)), thresholds, calibration)
 
+    def untied(self) -> "Validation":
+        """The same figures, from scores that cannot be tied to a case, or to another outcome's scores."""
+        folds, outcomes = in_score_order(self.folds, self.outcomes)
+        folds = replace(folds, patients=_without_rare_sizes(folds.patients))
+        if not folds.refitted:  # the model would give a known scan its very score, and so its label
+            return replace(self, folds=folds, outcomes=())
+        unmarked = tuple(replace(outcome, unlike=np.zeros_like(outcome.unlike)) for outcome in outcomes)
+        return replace(self, folds=folds, outcomes=unmarked)
+
     def to_json(self) -> dict[str, Any]:
         counts = {"beats_chance": self.beats_chance, "cases": self.cases, "mutants": self.mutants}
         return {name: interval.to_json() for name, interval in self.metrics.items()} | counts
@@ -93,12 +115,33 @@ def assess(
     calibration: Calibration | None = None,
 ) -> Validation:
     """Measure held-out outcomes. A finished model brings its own calibration; folds learn theirs."""
-    scores = _scores(folds, outcomes, thresholds)
-    unfixed = _scores(folds, map(FoldOutcome.unfixed, outcomes), thresholds)
-    calibration = calibration or fit_calibration(unfixed, folds.labels)
-    estimates = estimate_metrics(folds, scores, _probabilities(folds, unfixed, calibration))
+    # One order of summing gives the same figures to the last digit, from a study or from its model's copy.
+    ordered, in_order = in_score_order(folds, outcomes)
+    scores = _scores(ordered, in_order, thresholds)
+    unfixed = _scores(ordered, map(FoldOutcome.unfixed, in_order), thresholds)
+    calibration = calibration or fit_calibration(unfixed, ordered.labels)
+    estimates = estimate_metrics(ordered, scores, _probabilities(ordered, unfixed, calibration))
     metrics = {name: estimate.interval() for name, estimate in estimates.items()}
-    return Validation(folds, outcomes, thresholds, calibration, metrics)
+    rank_test_p = 0.0 if folds.refitted else rank_test_p_value(scores[0], ordered.labels)
+    return Validation(folds, outcomes, thresholds, calibration, metrics, rank_test_p)
+
+
+def in_score_order(folds: Folds, outcomes: tuple[FoldOutcome, ...]) -> tuple[Folds, tuple[FoldOutcome, ...]]:
+    """The same results with the cases sorted by label and score, so that nothing shows their own order."""
+    first_scores = by_round(folds, (outcome.solution_scores[:, 0] for outcome in outcomes))
+    order = np.lexsort((*folds.assignment, *first_scores, folds.labels))
+    _, first_place, patients = np.unique(folds.patients[order], return_index=True, return_inverse=True)
+    ordered = replace(
+        folds,
+        assignment=folds.assignment[:, order],
+        labels=folds.labels[order],
+        patients=numbered(first_place)[patients],
+    )
+    new_places, in_order = np.argsort(order), []
+    for (_, held_out), outcome in zip(folds, outcomes, strict=True):
+        rows = np.argsort(new_places[held_out])
+        in_order.append(FoldOutcome(outcome.pareto, outcome.solution_scores[rows], outcome.unlike[rows]))
+    return ordered, tuple(in_order)
 
 
 def by_round(folds: Folds, per_fold: Iterable[NDArray[Any]]) -> Floats:
@@ -107,6 +150,17 @@ def by_round(folds: Folds, per_fold: Iterable[NDArray[Any]]) -> Floats:
     for (round_, held_out), fold_values in zip(folds, per_fold, strict=True):
         values[round_, held_out] = fold_values
     return values
+
+
+def _without_rare_sizes(patients: Ints) -> Ints:
+    """The one patient with three tumours could be told by that. Such a patient's last case stands alone."""
+    patients = patients.copy()
+    for size in range(np.bincount(patients).max(), 1, -1):
+        of_size = np.flatnonzero(np.bincount(patients) == size)
+        if len(of_size) < FEWEST_PATIENTS:
+            for patient in of_size:
+                patients[np.flatnonzero(patients == patient)[-1]] = patients.max() + 1
+    return patients
 
 
 def _scores(folds: Folds, outcomes: Iterable[FoldOutcome], thresholds: tuple[float, float]) -> Floats:

@@ -6,12 +6,19 @@ from typing import TYPE_CHECKING
 
 from mcmo import report
 from mcmo.base import InputError, check_outputs
-from mcmo.cli.commands.extract import SOME_FAILED, add_cohort_arguments, cohort_from, print_failures
+from mcmo.cli.commands.extract import (
+    SOME_FAILED,
+    add_cohort_arguments,
+    add_region_arguments,
+    cohort_from,
+    print_failures,
+)
 from mcmo.cli.jobs import add_job_arguments, workers
 from mcmo.cli.output import add_output_arguments, print_json, print_notes, progress_from
 from mcmo.cli.predictions import print_case, print_cases
-from mcmo.model import Model, load_model, predict_scan, to_frame
+from mcmo.model import PREDICTIONS, Model, load_model, load_regions, to_frame
 from mcmo.report import CasePage
+from mcmo.tables import loose_name
 
 if TYPE_CHECKING:
     from mcmo.cohort import Case, Failure
@@ -21,12 +28,19 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a model file")
     parser.add_argument("image", nargs="?", metavar="IMAGE", help="a CT file or DICOM folder")
     parser.add_argument("mask", nargs="?", metavar="MASK", help="its segmentation")
-    parser.add_argument("--segment", metavar="S", help="the tumour's name or label value")
+    add_region_arguments(parser)
     add_cohort_arguments(parser)
     parser.add_argument("--table", metavar="TABLE", help="predict every row of a feature table")
     one = parser.add_argument_group("one scan")
     one.add_argument("--case-id", metavar="ID", help="what to call the case in the output (default: case)")
     one.add_argument("--phase", help="the scan's contrast phase, to check against the model's")
+    one.add_argument(
+        "--scan",
+        action="append",
+        nargs="+",
+        metavar=("PHASE CT", "MASK"),
+        help="another phase, for a model of several; without a mask of its own it takes the first outline",
+    )
     one.add_argument(
         "--clinical", action="append", metavar="NAME=VALUE", help="a variable that the model needs"
     )
@@ -67,54 +81,78 @@ def _check(arguments: Namespace) -> None:
     sources = [arguments.image, arguments.cohort, arguments.table]
     if sum(map(bool, sources)) != 1 or bool(arguments.image) != bool(arguments.mask):
         raise InputError("Give one thing to predict: IMAGE and MASK, or --cohort, or --table.")
-    if not arguments.image and (arguments.case_id or arguments.phase or arguments.clinical):
-        raise InputError("--case-id, --phase and --clinical are for one scan. Lists and tables have columns.")
+    if not arguments.image and (arguments.case_id or arguments.phase or arguments.clinical or arguments.scan):
+        raise InputError(
+            "--case-id, --phase, --scan and --clinical are for one scan. Lists and tables have columns."
+        )
+    if arguments.table and (arguments.segment or arguments.lesion or arguments.kidney):
+        raise InputError(
+            "--segment, --lesion and --kidney choose what to measure. A table is measured already."
+        )
     inputs = [arguments.model, arguments.mask, *sources]
     if arguments.cohort:
         from mcmo.cohort import list_in  # one scan is predicted without pandas
 
         inputs.append(list_in(arguments.cohort))
-    check_outputs([arguments.output, arguments.report], inputs)
-    if arguments.report:
-        from mcmo.report import check_page_output
-
-        check_page_output(arguments.report)
+    page_kind = report.CASE_REPORT if arguments.report else None  # Jinja2 is loaded only for a report
+    check_outputs([(arguments.output, PREDICTIONS), (arguments.report, page_kind)], inputs)
 
 
 def _predict_one(model: Model, arguments: Namespace) -> CasePage:
-    known = {variable.name.casefold() for variable in model.clinical}
-    clinical = {}
-    for pair in arguments.clinical or ():
-        name, equals, clinical[name] = pair.partition("=")
-        if not equals or name.strip().casefold() not in known:
-            needed = ", ".join(f"{variable.name}=VALUE" for variable in model.clinical) or "no variables"
-            raise InputError(f"--clinical {pair} is not something that this model takes. It takes {needed}.")
-    scan = {"phase": arguments.phase} if arguments.phase else {}
-    result = predict_scan(
+    clinical = _clinical_values(model, arguments.clinical or [])
+    images, masks = _scans(model, arguments)
+    regions = load_regions(
         model,
-        arguments.image,
-        arguments.mask,
+        images,
+        masks,
         arguments.segment,
-        clinical=clinical,
-        phase=arguments.phase,
+        lesion=arguments.lesion,
+        kidney=arguments.kidney,
         context_mm=_context_mm(bool(arguments.report)),
-        progress=progress_from(arguments),
     )
+    result = model.predict_region(regions, clinical=clinical, progress=progress_from(arguments))
     print_notes(result.notes)
-    case = result.named(arguments.case_id or "case", scan)
+    case = result.named(arguments.case_id or "case", {"phase": ", ".join(images)} if arguments.phase else {})
     return CasePage.of(result, case) if arguments.report else CasePage(case)
 
 
+def _clinical_values(model: Model, pairs: list[str]) -> dict[str, str]:
+    names = [variable.name for variable in model.clinical]
+    known, values = set(map(loose_name, [*names, *model.scanners])), {}
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        if not equals or loose_name(name) not in known:
+            needed = ", ".join(f"{name}=VALUE" for name in names) or "no variables"
+            raise InputError(f"--clinical {pair} is not something that this model takes. It takes {needed}.")
+        values[name] = value
+    return values
+
+
+def _scans(model: Model, arguments: Namespace) -> tuple[dict[str, str], dict[str, str]]:
+    """The CTs and the outlines, by phase."""
+    if len(model.phases) > 1 and not (arguments.phase and arguments.scan):
+        first, *others = model.phases
+        example = " ".join(f"--scan {phase} CT" for phase in others)
+        raise InputError(f"{model.name} needs several phases. Give IMAGE MASK --phase {first} {example}.")
+    if len(model.phases) < 2 and arguments.scan:
+        raise InputError(f"--scan is for a model of several phases, and {model.name} takes one scan.")
+    images, masks = {arguments.phase or "": arguments.image}, {arguments.phase or "": arguments.mask}
+    for phase, *files in arguments.scan or ():
+        if len(files) not in (1, 2) or phase in images:
+            raise InputError(
+                f"--scan takes a new phase, its CT and perhaps its mask: --scan {phase} CT [MASK]."
+            )
+        images[phase] = files[0]
+        if len(files) == 2:
+            masks[phase] = files[1]
+    return images, masks
+
+
 def _predict_listed(model: Model, listed: "Case", *, pictured: bool) -> CasePage:
-    result = predict_scan(
-        model,
-        listed.image,
-        listed.mask,
-        listed.segment,
-        clinical=listed.columns,
-        phase=listed.phase,
-        context_mm=_context_mm(pictured),
-    )
+    from mcmo.cohort import region_of
+
+    region = region_of(listed, model.scan_settings(), _context_mm(pictured))
+    result = model.predict_region(region, clinical=listed.columns, phase=listed.phase)
     scan = {name: text for name, text in (("phase", listed.phase), ("reader", listed.reader)) if text}
     case = result.named(listed.case_id, scan)
     return CasePage.of(result, case) if pictured else CasePage(case)

@@ -27,8 +27,10 @@ class Decider(Protocol):
 
 class Learner(ABC):
     title: ClassVar[str]
+    compares_cases: ClassVar[bool] = False
+    """Whether its decider needs the training rows, which may then be pools of several cases."""
 
-    def __init__(self, X: Floats, y: Bools, training: Bools, settings: ClassifierSettings) -> None:
+    def __init__(self, X: Floats, y: Bools, training: Bools | Ints, settings: ClassifierSettings) -> None:
         self.X, self.y, self.training, self.settings = X, y, training, settings
         self.weights = equal_prior_weights(y, training)
         self.signs = np.where(y, 1.0, -1.0)
@@ -38,7 +40,7 @@ class Learner(ABC):
 
     def class_shares(self) -> Floats:
         """Weights that average over one class of one training set: (mutant, wild type) x sets x cases."""
-        members = np.stack([self.training & self.y, self.training & ~self.y])
+        members = np.stack([self.training * self.y, self.training * ~self.y])
         return members / members.sum(axis=-1, keepdims=True)
 
 

@@ -35,10 +35,11 @@ class Machines(Stored):
 
 class SupportVectorMachine(Learner):
     title = "Support vector machine"
+    compares_cases = True
 
     def fit(self, masks: Bools, costs: Floats | None = None, gammas: Floats | None = None) -> Machines:
-        """Each mask has its own cost and gamma: by default 1, and 1 over its number of features."""
-        costs = np.ones(len(masks)) if costs is None else costs
+        """Each mask has its own cost and gamma: by default the selection's cost, and 1 over its size."""
+        costs = np.full(len(masks), self.settings.svm_selection_cost) if costs is None else costs
         gammas = 1 / masks.sum(axis=1) if gammas is None else gammas
         sets, cases = self.weights.shape
         duals, intercepts = np.empty((sets, len(masks), cases)), np.empty((sets, len(masks)))

@@ -52,6 +52,8 @@ class DecisionTree(Learner):
     title = "Decision tree"
 
     def __init__(self, X: Floats, y: Bools, training: Bools, settings: ClassifierSettings) -> None:
+        if settings.tree_step:
+            X = (np.floor(X / settings.tree_step) + 0.5) * settings.tree_step
         super().__init__(X, y, training, settings)
         self._order = np.argsort(X.T, axis=1, kind="stable")
         self._class_weights = np.stack([(self.weights * y).max(axis=1), (self.weights * ~y).max(axis=1)])

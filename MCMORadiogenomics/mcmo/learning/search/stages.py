@@ -8,12 +8,12 @@ from itertools import count
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcmo.base import Bools, Floats, InputError, Progress, one_thread, run_jobs
+from mcmo.base import Bools, Floats, InputError, Ints, Progress, one_thread, run_jobs
 from mcmo.learning.classifiers.registry import CLASSIFIERS
 from mcmo.learning.ensemble import Ensemble
 from mcmo.learning.recipe import Recipe
 from mcmo.learning.search.committee import Committee
-from mcmo.learning.search.masks import InnerValidation, select_features
+from mcmo.learning.search.masks import InnerValidation, TrainingSets, select_features
 from mcmo.learning.search.weighting import search_solutions
 from mcmo.learning.splits import inner_splits
 from mcmo.learning.steps.scaling import Step, apply_steps
@@ -36,37 +36,53 @@ def fit_ensemble(
     recipe: Recipe,
     *,
     groups: ArrayLike | None = None,
+    patients: Ints | None = None,
     seed: int = 0,
     n_jobs: int = 1,
     progress: Progress | None = None,
 ) -> Ensemble:
-    """Fit on raw features, which may be empty, infinite or constant. The seed alone fixes the result."""
+    """Fit on raw features, which may be empty, infinite or constant. The seed alone fixes the result.
+
+    Cases of one group share every inner fold. Cases of one patient count as one in what is stored.
+    """
+    patients = np.arange(len(y)) if patients is None else patients
     if y.all() or not y.any():
         raise InputError("The training cases hold only one class. Cases of both are needed.")
     if recipe.is_lasso:
         from mcmo.learning.lasso import fit_lasso  # workers start sooner without scikit-learn
 
-        return fit_lasso(X, y, recipe, groups=groups, seed=seed)
+        return fit_lasso(X, y, recipe, groups=groups, patients=patients, seed=seed)
     tick = _ticker(progress, (len(CLASSIFIERS) + 1) * (recipe.generations + 1))
     with one_thread():
-        first = _first_stage(X, y, recipe, groups=groups, seed=seed, n_jobs=n_jobs, tick=tick)
+        first = _first_stage(
+            X, y, recipe, groups=groups, patients=patients, seed=seed, n_jobs=n_jobs, tick=tick
+        )
         return _second_stage(first, recipe, seed, tick)
 
 
 def fit_arms(
-    X: Floats, y: Bools, recipe: Recipe, *, groups: ArrayLike | None = None, seed: int = 0
+    X: Floats,
+    y: Bools,
+    recipe: Recipe,
+    *,
+    groups: ArrayLike | None = None,
+    patients: Ints | None = None,
+    seed: int = 0,
 ) -> dict[str, Ensemble]:
     """The fused models that the paper compares, on one feature selection.
 
     "mcmo" is `fit_ensemble`'s model, and "imia" and "weighted" swap its optimiser and its fusion.
     """
+    patients = np.arange(len(y)) if patients is None else patients
     recipes = {
         "mcmo": recipe,
         "imia": replace(recipe, optimizer="imia"),
         "weighted": replace(recipe, fusion="weighted"),
     }
     with one_thread():
-        first = _first_stage(X, y, recipe, groups=groups, seed=seed, n_jobs=1, tick=_no_tick)
+        first = _first_stage(
+            X, y, recipe, groups=groups, patients=patients, seed=seed, n_jobs=1, tick=_no_tick
+        )
         return {name: _second_stage(first, arm, seed, _no_tick) for name, arm in recipes.items()}
 
 
@@ -76,13 +92,15 @@ def _first_stage(
     recipe: Recipe,
     *,
     groups: ArrayLike | None,
+    patients: Ints,
     seed: int,
     n_jobs: int,
     tick: Callable[[], None],
 ) -> _FirstStage:
-    steps = fit_steps(X, y, recipe)
+    steps = fit_steps(X, y, recipe, patients)
+    scaled = apply_steps(steps, X)
     training, folds = inner_splits(y, groups, INNER_FOLDS, _rng(seed, "folds"))
-    inner = InnerValidation(apply_steps(steps, X), y, training, folds)
+    inner = InnerValidation(TrainingSets(scaled, y, training, patients, recipe), folds)
 
     select = partial(_select, inner=inner, recipe=recipe, seed=seed)
     if n_jobs == 1:
@@ -96,7 +114,9 @@ def _first_stage(
 
     usage = np.zeros((len(masks), X.shape[1]))
     usage[:, steps[0].columns] = [selected.mean(axis=0) for selected in masks]
-    return _FirstStage(steps, Committee(inner, dict(zip(CLASSIFIERS, masks, strict=True)), recipe), usage)
+    everyone = TrainingSets(scaled, y, np.ones((1, len(y)), dtype=bool), patients, recipe)
+    committee = Committee(inner, everyone, dict(zip(CLASSIFIERS, masks, strict=True)), recipe)
+    return _FirstStage(steps, committee, usage)
 
 
 def _second_stage(first: _FirstStage, recipe: Recipe, seed: int, tick: Callable[[], None]) -> Ensemble:
@@ -105,7 +125,7 @@ def _second_stage(first: _FirstStage, recipe: Recipe, seed: int, tick: Callable[
     return Ensemble(
         classifiers=tuple(first.committee.masks),
         steps=first.steps,
-        cases=first.committee.inner.X,
+        cases=first.committee.everyone.pools.X,
         members=members,
         solution_members=solution_members,
         solution_weights=solutions.weights,
@@ -113,6 +133,7 @@ def _second_stage(first: _FirstStage, recipe: Recipe, seed: int, tick: Callable[
         fusion=recipe.fusion,
         thresholds=recipe.thresholds,
         feature_usage=first.feature_usage,
+        pooled=recipe.pooled,
     )
 
 
@@ -124,7 +145,7 @@ def _select(
     name: str, *, inner: InnerValidation, recipe: Recipe, seed: int, tick: Callable[[], None] = _no_tick
 ) -> Bools:
     with one_thread():
-        learner = CLASSIFIERS[name](inner.X, inner.y, inner.training, recipe.classifiers)
+        learner = inner.sets.learner(CLASSIFIERS[name])
         return select_features(learner, inner, recipe, _rng(seed, name), tick)
 
 

@@ -25,7 +25,7 @@ class Solutions(NamedTuple):
 
 class FusionProblem:
     def __init__(self, committee: Committee, recipe: Recipe) -> None:
-        self.committee, self.recipe, self.y = committee, recipe, committee.inner.y
+        self.committee, self.recipe, self.y = committee, recipe, committee.everyone.y
 
     def draw(self, count: int, rng: np.random.Generator) -> Floats:
         ranges = self.recipe.classifiers.svm_log2_cost, self.recipe.classifiers.svm_log2_gamma

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcmo.base import Floats, Stored, finite_or_nan, varying
+from mcmo.base import Floats, Ints, Stored, finite_or_nan, varying
+from mcmo.learning.pooling import patient_means
 
 FEWEST_CASES = 5
-"""A batch with fewer training cases would lose those patients' own differences, so it is left as it is."""
+"""A batch with fewer patients in training would lose their own differences, so it is left as it is."""
 
 
 @dataclass(frozen=True)
@@ -26,13 +27,19 @@ class ComBat(Stored):
         return harmonised
 
 
-def fit_combat(values: Floats, batches: Sequence[str]) -> ComBat:
+def fit_combat(values: Floats, batches: Sequence[str], patients: Ints | None = None) -> ComBat:
     names = np.asarray(batches, dtype=str)
-    levels = [str(name) for name in np.unique(names) if name and (names == name).sum() >= FEWEST_CASES]
-    samples = [finite_or_nan(values)[names == level] for level in levels]
+    patients = np.arange(len(names)) if patients is None else patients
+    levels, samples = [], []
+    usable = np.ones(values.shape[1], dtype=bool)
+    for name in np.unique(names[names != ""]).tolist():
+        people = patient_means(values[names == name], patients[names == name])
+        if len(people) >= FEWEST_CASES:
+            levels.append(name)
+            samples.append(finite_or_nan(values[names == name]))
+            # A feature that is constant, or all but missing, in some batch has no scale there to estimate.
+            usable &= varying(people) & (np.isfinite(people).sum(axis=0) >= FEWEST_CASES)
     gains, offsets = np.ones((len(levels), values.shape[1])), np.zeros((len(levels), values.shape[1]))
-    # A feature that is constant, or all but missing, in some batch has no scale there to estimate.
-    usable = np.all([varying(sample) for sample in samples], axis=0)
     if len(levels) < 2 or not usable.any():
         return ComBat(tuple(levels), gains, offsets)
 

@@ -1,11 +1,12 @@
 """The steps that need more than the features: second readings, and each case's scanner."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from mcmo.base import Bools, Floats, InputError, Stored, option
-from mcmo.learning.cases import Cases, Columns
+from mcmo.learning.cases import Cases, Columns, Scorer
 from mcmo.learning.plan import Plan
 from mcmo.learning.steps.agreement import icc, paired_readings
 from mcmo.learning.steps.combat import ComBat, fit_combat
@@ -26,6 +27,10 @@ class Preparation(Stored):
             return kept
         return self.combat.transform(kept, columns[self.batch_column].tolist())
 
+    def before(self, score: Callable[[Floats], Floats]) -> Scorer:
+        """A scorer of measured features, from one of prepared features."""
+        return lambda values, columns: score(self(values, columns))
+
     def on_all_features(self, usage: Floats) -> Floats:
         """Spread per-classifier values for the kept features over all the measured ones."""
         spread = np.zeros((len(usage), len(self.kept)))
@@ -37,7 +42,7 @@ def fit_preparation(cases: Cases, plan: Plan) -> Preparation:
     kept = _reproducible_features(cases, plan.min_icc)
     if plan.harmonize is None:
         return Preparation(kept)
-    combat = fit_combat(cases.values[:, kept], cases.columns[plan.harmonize].tolist())
+    combat = fit_combat(cases.values[:, kept], cases.columns[plan.harmonize].tolist(), cases.patients)
     return Preparation(kept, plan.harmonize, combat)
 
 

@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from mcmo.base import Floats, Ints, Stored
+from mcmo.learning.pooling import mean_at
 
 LARGEST = 1e100
 """Values are held within this, so that their squares stay finite."""
@@ -30,12 +31,9 @@ class Impute(Stored):
     medians: Floats
 
     @classmethod
-    def fit(cls, X: Floats) -> "Impute":
-        finite = np.isfinite(X)
-        counts = finite.sum(axis=0)
-        ordered = np.sort(np.where(finite, X, np.inf), axis=0)
-        middle = np.take_along_axis(ordered, np.stack([(counts - 1) // 2, counts // 2]), axis=0)
-        return cls(np.where(counts > 0, middle.clip(-LARGEST, LARGEST).mean(axis=0), 0))
+    def fit(cls, X: Floats, width: int = 1) -> "Impute":
+        """``width`` is how many middle values make the median."""
+        return cls(np.nan_to_num(mean_at(X, 0.5, min(width, len(X)))).clip(-LARGEST, LARGEST))
 
     def apply(self, X: Floats) -> Floats:
         return np.where(np.isfinite(X), X, self.medians).clip(-LARGEST, LARGEST)
@@ -62,13 +60,17 @@ class Ranks(Stored):
 
     kind: ClassVar[str] = "rank"
     knots: Floats
-    """Features x knots: training values at fixed ranks."""
+    """Features x knots: means of the training values around fixed ranks."""
     levels: Floats
 
     @classmethod
-    def fit(cls, X: Floats) -> "Ranks":
-        ranks = np.rint(np.linspace(0, len(X) - 1, min(KNOTS, len(X)))).astype(np.int64)
-        return cls(np.sort(X, axis=0)[ranks].T, ((ranks + 1) / (len(X) + 1) - 0.5) * 12**0.5)
+    def fit(cls, X: Floats, width: int = 1) -> "Ranks":
+        """``width`` is how many values make a knot. No value is in two."""
+        width = min(width, len(X) // 2)
+        starts = np.rint(np.linspace(0, len(X) - width, min(KNOTS, len(X) // width))).astype(np.int64)
+        ranks = starts[:, None] + np.arange(width)
+        shares = (ranks.mean(axis=1) + 1) / (len(X) + 1)
+        return cls(np.sort(X, axis=0)[ranks].mean(axis=1).T, (shares - 0.5) * 12**0.5)
 
     def apply(self, X: Floats) -> Floats:
         # Interpolating from both ends puts a tied value in the middle of its ranks.

@@ -6,6 +6,7 @@ import numpy as np
 
 from mcmo.base import Bools, Floats, Ints
 from mcmo.learning.objectives import midranks
+from mcmo.learning.pooling import FEWEST_PATIENTS, patient_means
 from mcmo.learning.recipe import Recipe
 from mcmo.learning.steps.scaling import Impute, Ranks, Select, Step, ZScore
 
@@ -15,13 +16,19 @@ RIDGE = 5.0
 """Directions among the cases with more than this many times the mean variance are damped in screening."""
 
 
-def fit_steps(X: Floats, y: Bools, recipe: Recipe) -> tuple[Select, Impute, Step]:
+def fit_steps(X: Floats, y: Bools, recipe: Recipe, patients: Ints) -> tuple[Select, Impute, Step]:
     """Screen, impute and scale."""
-    impute = Impute.fit(X)
+    people, width = (patient_means(X, patients), FEWEST_PATIENTS) if recipe.pooled else (X, 1)
+    impute = Impute.fit(people, width)
     filled = impute.apply(X)
-    columns = screen(filled, y, recipe)
-    scaler = Ranks if recipe.scaling == "rank" else ZScore
-    return Select(columns), Impute(impute.medians[columns]), scaler.fit(filled[:, columns])
+    columns = varying_columns(filled) if recipe.is_lasso else screen(filled, y, recipe)
+    impute = Impute(impute.medians[columns])
+    people = impute.apply(people[:, columns])
+    return (
+        Select(columns),
+        impute,
+        Ranks.fit(people, width) if recipe.scaling == "rank" else ZScore.fit(people),
+    )
 
 
 def varying_columns(X: Floats) -> Ints:
