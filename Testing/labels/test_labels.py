@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from mcmo.base import InputError
-from mcmo.cohort import read_label
+from mcmo.cohort import holds_labels, read_label
 from mcmo.labels import read_labels
 from support.tables import MAF_HEADER, plain, write, write_maf, write_workbook
 
@@ -16,6 +16,12 @@ WORDS = {
     None: ["", "NA", "n/a", "NS", "NP", "not profiled", "Unknown", "[Not Available]", "#N/A"],
 }
 WORDS[1] += ["E1695* (driver)", "Q2134*, S1653L", "L146* X212_splice", "P172Rfs*29", "N219_C227del", "*214*"]
+WORDS[1] += ["K128= *1583Nfs*64", "c.194C>G (p.Ser65Trp)", "NM_000551.4:c.194C>G p.(S65W)", "Frame_Shift_Del"]
+WORDS[0] += ["p.L100=", "L100L", "p.Leu100Leu", "p.(Leu100=)", "p.Leu100%3D", "p.(=)", "A5A; L100=", "Silent"]
+# REDCap
+WORDS[1] += ["Checked", "1, Yes", "Mutant (2)"]
+WORDS[0] += ["Unchecked", "1, Wild type", "No (0)"]
+WORDS[None] += ["Not collected", "NASK", "Asked but unknown", "Unknown (UNK)", "99, Not done", "Pending"]
 
 
 def vhl(*paths, **options):
@@ -33,7 +39,9 @@ def test_each_word_for_a_label_is_understood(tmp_path, word, label):
     assert vhl(sheet(tmp_path / "l.csv", f'P1,"{word}"')) == {"P1": label}
 
 
-@pytest.mark.parametrize("word", ["maybe", "2", "-1", "0.5", "VUS", "AMP", "T1a", "G3", "none", "-", "WT?"])
+@pytest.mark.parametrize(
+    "word", ["maybe", "2", "-1", "0.5", "VUS", "AMP", "T1a", "G3", "none", "-", "WT?", "ND", "=", "c.194C>G"]
+)
 def test_any_other_word_or_a_third_class_is_refused_by_its_cell(tmp_path, word):
     with pytest.raises(InputError, match=r"l\.csv, row 4, column VHL: .* is not a label"):
         vhl(sheet(tmp_path / "l.csv", "P1,1", "P2,0", f"P3,{word}"))
@@ -41,6 +49,42 @@ def test_any_other_word_or_a_third_class_is_refused_by_its_cell(tmp_path, word):
 
 def test_a_dash_is_wild_type_beside_a_plus(tmp_path):
     assert vhl(sheet(tmp_path / "l.csv", "P1,+", "P2,-")) == {"P1": 1, "P2": 0}
+
+
+def test_only_the_patients_asked_for_must_have_a_label(tmp_path):
+    path = sheet(tmp_path / "l.csv", "P1,-", "P2,+", "P3,see the chart", "P4,1", "P4,0")
+    assert vhl(path, patients=["P1", "P9"]) == {"P1": 0, "P9": None}
+    with pytest.raises(InputError, match=r"row 4.* is not a label"):
+        vhl(path, patients=["P1", "P3"])
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [
+            "record_id,redcap_event_name,genes___vhl,genes___bap1",
+            "1,baseline,1,0",
+            "1,year_1,,",
+            "2,baseline,0,1",
+        ],
+        [
+            "Record ID,Complete?,Mutated genes (choice=VHL),Complete?",
+            "1,Complete,Checked,Complete",
+            "2,Complete,Unchecked,Incomplete",
+        ],
+    ],
+)
+def test_both_of_redcaps_exports_are_read(tmp_path, lines):
+    assert vhl(write(tmp_path / "redcap.csv", *lines)) == {"1": 1, "2": 0}
+
+
+def test_cptacs_row_of_column_types_is_no_patient(tmp_path):
+    assert vhl(sheet(tmp_path / "l.csv", ",NUM,BIN", "P1,61,1", header="Case_ID,Age,VHL")) == {"P1": 1}
+
+
+def test_a_column_of_protein_changes_holds_labels_and_one_of_names_does_not():
+    assert holds_labels(["H115N", "WT", "", "p.Val234Leu", "-"])
+    assert not holds_labels(["H115N", "Smith"])
 
 
 def test_a_missing_label_is_missing_for_that_gene_only(tmp_path):
@@ -64,8 +108,8 @@ def test_a_label_without_an_id_is_refused(tmp_path, header, row, cause):
         vhl(sheet(tmp_path / "l.csv", "1,1", row, header=header))
 
 
-def test_in_a_maf_only_variants_that_change_the_protein_count(tmp_path):
-    others = ["Silent", "Intron", "3'UTR", "5'Flank", "RNA", "Splice_Region"]
+def test_in_a_maf_silent_and_non_coding_variants_do_not_count(tmp_path):
+    others = ["Silent", "Intron", "IGR", "3'UTR", "5'UTR", "3'Flank", "5'Flank"]
     maf = write_maf(tmp_path / "m.maf", *(f"VHL {kind} {kind}" for kind in CHANGES_THE_PROTEIN + others))
     assert vhl(maf) == dict.fromkeys(CHANGES_THE_PROTEIN, 1) | dict.fromkeys(others, 0)
 
@@ -163,9 +207,19 @@ def test_cbioportals_transposed_download_is_turned_round(tmp_path):
     assert vhl(write(tmp_path / "l.txt", *lines)) == {"S1": 1, "S2": 0, "S3": None}
 
 
+@pytest.mark.parametrize("corner", ["sample", "xena_sample", "Gene Symbol", ""])
+def test_a_table_with_a_row_for_each_gene_is_turned_round_whatever_its_corner(tmp_path, corner):
+    lines = [f"{corner}\tEntrez_Gene_Id\tS1\tS2", "TTN\t7273\t0\t1", "VHL\t7428\t1\t0"]
+    assert vhl(write(tmp_path / "xena.tsv", *lines)) == {"S1": 1, "S2": 0}
+
+
+def test_a_sheet_whose_first_column_holds_a_genes_name_is_not_turned_round(tmp_path, maf):
+    assert vhl(maf, sheet(tmp_path / "l.csv", "VHL,P1", "VHL,P2", header="syndrome,case_id")) == vhl(maf)
+
+
 # File, gene, and its mutant, wild-type and missing counts, from the data's notes or counted with awk.
 REAL_FILES = [
-    ("kirc_mc3.maf.gz", "VHL", (172, 197, 0)),
+    ("kirc_mc3.maf.gz", "VHL", (171, 197, 1)),
     ("kirc_mc3.maf.gz", "PBRM1", (148, 221, 0)),
     ("kirc_mc3.maf.gz", "BAP1", (38, 331, 0)),
     ("kirc_export_vhl.txt", "VHL", (166, 236, 110)),
@@ -180,7 +234,7 @@ REAL_FILES = [
 
 @pytest.mark.parametrize(("name", "gene", "counts"), REAL_FILES)
 def test_each_real_file_gives_its_known_counts(data, name, gene, counts):
-    labels = read_labels(data / "mutations" / name, gene)[gene]
+    labels = read_labels(data / "mutations" / name, gene, sequenced="all" if "matrix" in name else None)[gene]
     assert ((labels == 1).sum(), (labels == 0).sum(), labels.isna().sum()) == counts
 
 
@@ -194,8 +248,9 @@ def test_the_real_maf_gives_the_patients_that_pandas_finds(data):
     path = data / "mutations" / "kirc_mc3.maf.gz"
     variants = pd.read_csv(path, sep="\t", dtype=str)
     counted = variants[variants.Variant_Classification.isin(CHANGES_THE_PROTEIN)]
+    passed = counted[counted.FILTER.isin(["PASS", "wga"])]
     for gene, labels in read_labels(path).items():
-        expected = counted.Tumor_Sample_Barcode_min[counted.Hugo_Symbol == gene]
+        expected = passed.Tumor_Sample_Barcode_min[passed.Hugo_Symbol == gene]
         assert set(labels.index[labels == 1]) == set(expected)
     assert all(read_label(change) == 1 for change in counted.HGVSp_Short if change != ".")
 
@@ -212,4 +267,4 @@ def test_the_real_list_of_sequenced_samples_completes_a_filtered_maf(data, tmp_p
 def test_two_downloads_of_one_real_study_agree_on_every_gene(data):
     matrix, table = (data / "mutations" / n for n in ("sample_matrix.txt", "alterations_across_samples.tsv"))
     genes = matrix.read_text().splitlines()[0].split("\t")[2:]
-    pd.testing.assert_frame_equal(read_labels(matrix, genes), read_labels(table, genes))
+    pd.testing.assert_frame_equal(read_labels(matrix, genes, sequenced="all"), read_labels(table, genes))

@@ -9,3 +9,4 @@ from .reading import Sources as Sources
 from .reading import read_label_files as read_label_files
 from .reading import read_labels as read_labels
 from .sequenced import Sequenced as Sequenced
+from .sequenced import sequenced_question as sequenced_question

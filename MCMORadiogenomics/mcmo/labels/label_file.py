@@ -7,6 +7,7 @@ import pandas as pd
 
 from mcmo.base import Floats, InputError, listed
 from mcmo.cohort import join_key, label_column, read_label, sample_type
+from mcmo.labels.calls import is_counted
 from mcmo.tables import Notation
 
 
@@ -21,25 +22,31 @@ class LabelFile:
     from_variants: bool = False
     only_fills: bool = False
     """Whether its labels apply only where no other file gives one."""
+    is_cut_down: bool = False
+    """Whether the patients that it lacks may be wild types, and nothing says who was sequenced."""
+    is_sample_matrix: bool = False
+    """Whether its wild types may be unsequenced, and nothing says who was."""
 
     def keys(self, id_column: str) -> "pd.Series[str]":
         return self.table[id_column].map(join_key)
 
     def labels(self, gene: str, id_column: str, only: Collection[str] | None = None) -> "pd.Series[float]":
-        """A gene's labels by `join_key`, NaN where missing.
+        """A gene's labels by `join_key`, NaN where missing. With `only`, other ids' rows may hold anything.
 
-        Rows that disagree on an id in `only` are refused, unless they are of different tumour samples:
-        as in a MAF, a mutation in any counts.
+        Rows that disagree are refused, unless they are of different tumour samples: a mutation in any counts.
         """
         column = label_column(gene, list(self.table))
         if column is None:
             return pd.Series(dtype=float)
         samples = self.table[id_column].map(sample_type).astype(float)
         rows = pd.DataFrame({"key": self.keys(id_column), "sample": samples})
-        rows["label"] = read_label_column(self.name, self.table[column])
-        rows = rows[rows["key"] != ""]
-        self._refuse_conflicts(gene, rows if only is None else rows[rows["key"].isin(only)])
-        return rows.groupby("key")["label"].max()
+        is_used = (rows["key"] != "") & (only is None or rows["key"].isin(only))
+        cells = self.table[column]
+        # Any row's plus says what a dash means.
+        rows["label"] = read_label_column(self.name, cells.where(is_used | (cells == "+"), ""))
+        if not self.from_variants:
+            self._refuse_conflicts(gene, rows[is_used])
+        return rows[is_used].groupby("key")["label"].max()
 
     def _refuse_conflicts(self, gene: str, rows: pd.DataFrame) -> None:
         claims = rows.drop_duplicates().reset_index(names="row")
@@ -55,7 +62,7 @@ class LabelFile:
 
 def read_label_column(source: str, cells: "pd.Series[str]") -> Floats:
     """A column's labels. The cells are indexed by row number, which a refusal names."""
-    meanings = {text: read_label(text) for text in cells.unique()}
+    meanings = {text: _meaning(text) for text in cells.unique()}
     if "+" in meanings:
         meanings["-"] = 0.0  # alone, a dash may as well mean "not tested"
     strays = cells[cells.isin([text for text in meanings if meanings[text] is None])]
@@ -65,6 +72,12 @@ def read_label_column(source: str, cells: "pd.Series[str]") -> Floats:
             "not a label. Write 1 for mutant and 0 for wild type, and leave the cell empty if it is unknown."
         )
     return cells.map(meanings).to_numpy(dtype=float)
+
+
+def _meaning(text: str) -> float | None:
+    """A cell may also hold a variant's class, as an oncoplot's table does."""
+    label = read_label(text)
+    return is_counted(text) if label is None else label
 
 
 def agreed_labels(gene: str, calls: Sequence[tuple[LabelFile, "pd.Series[float]"]]) -> "pd.Series[float]":

@@ -8,6 +8,7 @@ import pandas as pd
 from mcmo.base import InputError, Progress
 from mcmo.cohort import (
     CASE_ID,
+    DEFAULT_GENES,
     ID_NAMES,
     RESERVED,
     id_candidates,
@@ -15,61 +16,83 @@ from mcmo.cohort import (
     is_normal_sample,
     is_summary,
     label_column,
+    open_case_table,
     read_id,
 )
 from mcmo.labels.label_file import LabelFile
-from mcmo.tables import UNNAMED, Table, loose_name
+from mcmo.tables import UNNAMED, Source, Table, loose_name, open_table
 
 _SAMPLE_MATRIX_ID = "studyidsampleid"
+_COLUMN_TYPES = ["NUM", "BIN", "CAT", "ORD"]
+_ABOUT_THE_GENE = ("entrezgeneid", "geneid", "locusid", "cytoband")
+
+
+def open_label_table(
+    source: Source, genes: Sequence[str], others: Sequence[str], progress: Progress | None
+) -> Table:
+    """Genes and the other expected names mark the header, unless the genes are in rows below it."""
+    sheet = open_case_table(source, [*genes, *others], progress)
+    starts_with_gene = loose_name(sheet.header[0]) in map(loose_name, (*genes, *DEFAULT_GENES))
+    if starts_with_gene and len(sheet.titles) > 1 and not id_columns(sheet.header):
+        return open_table(source, progress=progress)
+    return sheet
 
 
 def read_label_sheet(
     sheet: Table, genes: Sequence[str], columns: Sequence[str], progress: Progress | None
-) -> tuple[LabelFile, list[str]]:
-    table = _turned_round(sheet, genes, progress)
-    if table is None:
+) -> LabelFile:
+    if _has_genes_in_rows(sheet, genes, progress):
+        table = _turned_round(sheet, genes, progress)
+    else:
         needed = set(map(loose_name, (*RESERVED, *ID_NAMES, *genes, *columns)))
         counts = Counter(sheet.header)  # a name that recurs is refused only if it matters
-        table = sheet.read(
-            [name for name in counts if counts[name] == 1 or loose_name(name) in needed], progress=progress
-        )
-    ids = id_candidates(table)
+        names = [name for name in counts if counts[name] == 1 or loose_name(name) in needed]
+        table = _without_types(sheet.read(names, progress=progress))
+    labelled = list(filter(None, (label_column(gene, list(table)) for gene in genes)))
+    ids = id_candidates(table.drop(columns=labelled))
     if not ids:
         raise InputError(f"{sheet.name} has no column of ids. Name that column {CASE_ID} or patient_id.")
-    notes = []
-    if loose_name(ids[0]) == _SAMPLE_MATRIX_ID:
-        table[ids[0]] = table[ids[0]].str.replace("^[^:]*:", "", regex=True)
-        notes.append(
-            f"{sheet.name} is cBioPortal's sample matrix, which writes 0 for an unprofiled sample "
-            "and 1 for any queried alteration. Its download of mutations tells these apart."
-        )
+    is_sample_matrix = loose_name(ids[0]) == _SAMPLE_MATRIX_ID
+    if is_sample_matrix:
+        table[ids[0]] = [text.partition(":")[2] or text for text in table[ids[0]]]
     table = table.loc[[not is_summary(text) and not is_normal_sample(text) for text in table[ids[0]]]].copy()
-    _refuse_labels_without_id(sheet.name, table, ids, genes)
+    unnamed = table.index[table[ids].eq("").all(axis=1) & table[labelled].ne("").any(axis=1)]
+    if not unnamed.empty:
+        raise InputError(
+            f"{sheet.name}, row {unnamed[0]} has a label but no {ids[0]}. Fill it in, or delete the row."
+        )
     for name in ids:
         table[name] = [read_id(text, f"{sheet.name}, row {row}") for row, text in table[name].items()]
-    return LabelFile(sheet.name, table, ids, sheet.notation), notes
+    return LabelFile(sheet.name, table, ids, sheet.notation, is_sample_matrix=is_sample_matrix)
 
 
-def _turned_round(sheet: Table, genes: Sequence[str], progress: Progress | None) -> pd.DataFrame | None:
+def _has_genes_in_rows(sheet: Table, genes: Sequence[str], progress: Progress | None) -> bool:
+    """The corner cell cannot tell: Xena writes `sample` above the genes."""
+    if id_columns(sheet.header[1:]) or any(label_column(gene, sheet.header) for gene in genes):
+        return False
+    return any(_is_of(genes, chunk).any() for chunk in sheet.chunks(sheet.header[:1], progress=progress))
+
+
+def _turned_round(sheet: Table, genes: Sequence[str], progress: Progress | None) -> pd.DataFrame:
     """The genes of a table whose header holds the samples, with a row for each sample."""
-    genes_in_header = any(label_column(gene, sheet.header) for gene in genes)
-    if genes_in_header or not id_columns(sheet.header[:1], ("sampleid", "gene")):
-        return None
-    wanted = set(map(loose_name, genes))
+    corner, *others = sheet.header
+    samples = [
+        name for name in others if not name.startswith(UNNAMED) and loose_name(name) not in _ABOUT_THE_GENE
+    ]
     rows = pd.concat(
-        chunk[chunk.iloc[:, 0].map(loose_name).isin(wanted)]
-        for chunk in sheet.chunks(sheet.header, progress=progress)
+        chunk[_is_of(genes, chunk)] for chunk in sheet.chunks([corner, *samples], progress=progress)
     )
-    if rows.empty:
-        return None
-    if rows.iloc[:, 0].map(loose_name).duplicated().any():
+    if rows[corner].map(loose_name).duplicated().any():
         raise InputError(f"{sheet.name} has several rows for one gene. Give a row per case, or a MAF.")
-    table = rows.set_index(sheet.header[0]).T.rename_axis(columns=None)
-    return table.assign(**{CASE_ID: table.index})[~table.index.str.startswith(UNNAMED)]
+    return rows.set_index(corner).T.rename_axis(columns=None).assign(**{CASE_ID: samples})
 
 
-def _refuse_labels_without_id(name: str, table: pd.DataFrame, ids: list[str], genes: Sequence[str]) -> None:
-    used = list(filter(None, (label_column(gene, list(table)) for gene in genes)))
-    rows = table.index[table[ids].eq("").all(axis=1) & table[used].ne("").any(axis=1)]
-    if not rows.empty:
-        raise InputError(f"{name}, row {rows[0]} has a label but no {ids[0]}. Fill it in, or delete the row.")
+def _is_of(genes: Sequence[str], rows: pd.DataFrame) -> "pd.Series[bool]":
+    return rows.iloc[:, 0].map(loose_name).isin(set(map(loose_name, genes)))
+
+
+def _without_types(table: pd.DataFrame) -> pd.DataFrame:
+    """CPTAC's sheets state each column's type below the header."""
+    first = table.iloc[:1, 1:]
+    states_types = first.shape[1] > 1 and first.isin(_COLUMN_TYPES).all(axis=None)
+    return table.iloc[1:] if states_types else table
