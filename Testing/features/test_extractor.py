@@ -99,6 +99,14 @@ def test_an_oblique_scan_of_floats_is_resampled_alike():
     assert_as_pyradiomics(parameters, *scan(dtype=np.float32, direction=turned))
 
 
+@pytest.mark.parametrize("dtype", [np.int16, np.float64])
+def test_new_voxels_that_fall_on_old_ones_are_rounded_as_in_the_whole_image(dtype):
+    spacing = (1, 1, 3)
+    mask = ball(7, (60, 55, 150), (110, 66, 60), spacing)
+    images = as_image(ct_values(mask).astype(dtype), spacing), as_image(mask, spacing)
+    assert_as_pyradiomics({"featureClass": FEW, "setting": {**ONE_MM, "binWidth": 5}}, *images)
+
+
 def test_standard_and_filtered_are_the_1316_features_of_pyradiomics_usual_ct_settings():
     usual = {
         "imageType": {"Original": {}, "LoG": {"sigma": [1.0, 2.0, 3.0, 4.0, 5.0]}, **WAVELET},

@@ -3,6 +3,7 @@ from .extract import measure as measure
 from .extract import measure_variants as measure_variants
 from .extract import region_for as region_for
 from .families import all_families as all_families
+from .families.renal.measures import tumour_parts as tumour_parts
 from .family import Family as Family
 from .family import Feature as Feature
 from .family import Features as Features

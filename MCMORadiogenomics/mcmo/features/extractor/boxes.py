@@ -1,11 +1,13 @@
 """Arithmetic on boxes of voxels. A box may reach beyond its image until it is cut to it."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 Box = tuple[slice, ...]
+Voxels = NDArray[Any]
 
 
 def box_between(start: Iterable[float], stop: Iterable[float]) -> Box:

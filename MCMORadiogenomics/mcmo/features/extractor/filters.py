@@ -6,8 +6,8 @@ import numpy as np
 import SimpleITK as sitk
 from radiomics import imageoperations
 
-from mcmo.features.extractor.boxes import Box, covers, overlap, padded, starts, stops, within
-from mcmo.features.extractor.canvas import Canvas, Voxels
+from mcmo.features.extractor.boxes import Box, Voxels, covers, overlap, padded, starts, stops, within
+from mcmo.features.extractor.canvas import Canvas
 from mcmo.features.extractor.steps import SCALED_BY_PEAK, Step
 
 _ALL = 2**20  # voxels; more than any image has on a side

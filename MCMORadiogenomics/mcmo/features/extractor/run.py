@@ -11,8 +11,8 @@ from radiomics import getFeatureClasses, imageoperations
 
 from mcmo.base import Bools, InputError, track
 from mcmo.features.classes import GreyLevels, shape_features
-from mcmo.features.extractor.boxes import within
-from mcmo.features.extractor.canvas import Canvas, Voxels, canvas_of
+from mcmo.features.extractor.boxes import Voxels, within
+from mcmo.features.extractor.canvas import Canvas, canvas_of
 from mcmo.features.extractor.filters import Filtered, apply_step
 from mcmo.features.extractor.parameters import Parameters, general_setting, quiet_pyradiomics
 from mcmo.features.extractor.steps import Setting, Step, steps_of
@@ -27,7 +27,7 @@ def pyradiomics_features(region: Region, parameters: Parameters, shared: Shared)
     classes = parameters.get("featureClass") or dict.fromkeys(getFeatureClasses())
     features: dict[str, float] = {}
     with _engine():
-        whole = canvas_of(region, shared.drawn, setting)
+        whole = canvas_of(region, setting, shared)
         canvas = _resegmented(whole, setting)
         _check_size(canvas.mask, setting)
         if "shape" in classes and shared.wants("original_shape"):
