@@ -13,7 +13,7 @@ from mcmo.features.families.renal.morphology import at_most, open_faces
 from mcmo.features.families.renal.patch import Patch
 
 _REACH_MM = (4.0, 8.0)  # to either side of the outline: at first, and at most
-_PROFILES = 600
+_PROFILES = 400
 _STEP_MM = 0.5
 _STEEPEST = 0.25  # the sine of the surface's tilt, beyond which a slice's thickness blurs the edge
 _SIGMAS_MM = np.geomspace(0.15, 7, 64)

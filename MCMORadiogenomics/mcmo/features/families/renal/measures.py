@@ -67,13 +67,14 @@ def tumour_parts(region: Region) -> dict[str, Bools]:
 
 def axial_diameter(region: Region) -> float:
     """The longest distance between the centres of two of the tumour's voxels in one slice."""
-    ends = np.concatenate(row_ends(region.mask[region.box]))
+    first, last = row_ends(region.mask[region.box])
     angles = np.linspace(0, np.pi, _DIRECTIONS, endpoint=False)
     directions = np.array([np.sin(angles) * region.spacing[1], np.cos(angles) * region.spacing[0]])
     longest = 0.0
-    for z in np.unique(ends[:, 0]):
-        widths = np.ptp(ends[ends[:, 0] == z, 1:] @ directions, axis=0)
-        longest = max(longest, widths.max())
+    for z in np.unique(first[:, 0]):
+        in_slice = first[:, 0] == z
+        ends = np.concatenate([first[in_slice, 1:], last[in_slice, 1:]], dtype=float)
+        longest = max(longest, np.ptp(ends @ directions, axis=0).max())
     return longest
 
 

@@ -1,7 +1,7 @@
 """Growing and shrinking masks by millimetres. Spacings are in the arrays' order."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from mcmo.base import Bools, Floats, Ints
 
@@ -11,28 +11,37 @@ _SLACK = 1 + 1e-4  # a header's rounding must not decide whether a voxel is with
 def grown(mask: Bools, spacing: Floats, radius_mm: ArrayLike) -> Bools:
     """The mask and all within a radius of it, which may differ by axis.
 
-    A ball is a bundle of rows, so the mask is widened along x, and shifted copies are joined eight voxels at
-    a time. That is some hundred times quicker than scipy's dilation by a ball.
+    A ball is a bundle of rows, so the mask is widened along x, and shifted copies are joined. On packed bits,
+    that is far quicker than scipy's dilation by a ball.
     """
     reach_z, reach_y, reach_x = np.divide(radius_mm, spacing) * _SLACK
-    pad_z, pad_y = int(reach_z), int(reach_y)
+    pad_z, pad_y, pad_bytes = int(reach_z), int(reach_y), int(reach_x) // 8 + 1
     z, y = np.ogrid[-pad_z : pad_z + 1, -pad_y : pad_y + 1]
     left_for_x = 1 - (z / reach_z) ** 2 - (y / reach_y) ** 2
     half_rows = np.where(left_for_x < 0, -1, np.floor(reach_x * np.sqrt(np.abs(left_for_x))))
 
-    depth, height, width = mask.shape
-    joined = np.zeros((depth + 2 * pad_z, height + 2 * pad_y, -(-width // 8)), np.uint8)
-    widened = mask.copy()
+    padded = np.pad(np.packbits(mask, axis=2), [(pad_z + 1,) * 2, (pad_y,) * 2, (pad_bytes,) * 2])
+    _, height, row_bytes = padded.shape
+    offsets = (z * height + y) * row_bytes
+    farthest = offsets.max()
+    widened, joined = padded.ravel(), np.zeros(padded.size, np.uint8)
     for half_row in range(int(reach_x) + 1):
         if half_row:
-            widened[..., half_row:] |= mask[..., :-half_row]
-            widened[..., :-half_row] |= mask[..., half_row:]
-        packed = np.packbits(widened, axis=2)
-        for first_z, first_y in np.argwhere(half_rows == half_row):
-            joined[first_z : first_z + depth, first_y : first_y + height] |= packed
-    return np.unpackbits(joined[pad_z : pad_z + depth, pad_y : pad_y + height], axis=2, count=width).view(
-        bool
-    )
+            widened = _widened(widened)
+        for offset in offsets[half_rows == half_row]:
+            joined[farthest + offset : padded.size - farthest + offset] |= widened[
+                farthest : padded.size - farthest
+            ]
+    inner = joined.reshape(padded.shape)[pad_z + 1 : -pad_z - 1, pad_y : height - pad_y, pad_bytes:]
+    return np.unpackbits(inner, axis=2, count=mask.shape[2]).view(bool)
+
+
+def _widened(bits: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """Each bit with its two neighbours, across the borders of bytes."""
+    widened = bits | (bits >> 1) | (bits << 1)
+    widened[1:] |= bits[:-1] << 7
+    widened[:-1] |= bits[1:] >> 7
+    return widened
 
 
 def shrunk(mask: Bools, spacing: Floats, radius_mm: ArrayLike) -> Bools:

@@ -50,10 +50,10 @@ def within_outline(kidney: Bools, patch: Patch, distances_from_tumour: Callable[
     within = _within_planes(planes, patch)
 
     sample = at_most(_SAMPLES, np.arange(len(inside)))
-    depths = -(inside[sample] * patch.spacing @ planes[:, :3].T + planes[:, 3]).max(axis=1)
     surface = (inside[sample] + outside[sample]) / 2 * patch.spacing
     distances = distances_from_tumour(surface)
-    is_free = (depths < _ON_HULL_MM) & (distances > claw_mm) & np.isfinite(distances)
+    heights = _highest(np.column_stack([inside[sample] * patch.spacing, np.ones(len(sample))]), planes.T)
+    is_free = (heights > -_ON_HULL_MM) & (distances > claw_mm) & np.isfinite(distances)
     ellipsoid = _fitted_ellipsoid(surface[is_free], np.exp(-distances[is_free] / _FADE_MM))
     if ellipsoid is None:
         return within
@@ -75,16 +75,22 @@ def _hull(mask: Bools, spacing: Floats) -> Floats:
 def _within_planes(planes: Floats, patch: Patch) -> Bools:
     """The tumour's voxels behind every plane. A convex body cuts one stretch out of each row."""
     z, y = np.nonzero(patch.tumour.any(axis=2))
-    rows = np.column_stack([z, y, np.ones(len(z))]).astype(np.float32)
+    rows = np.column_stack([z, y, np.ones(len(z))])
     normal_z, normal_y, normal_x, offset = planes.T * np.append(patch.spacing, 1)[:, None]
     normal_x = np.where(normal_x == 0, 1e-12, normal_x)
-    to_crossing = (np.array([normal_z, normal_y, offset]) / -normal_x).astype(np.float32)
-    first = (rows @ to_crossing[:, normal_x < 0]).max(axis=1, keepdims=True)
-    last = (rows @ to_crossing[:, normal_x > 0]).min(axis=1, keepdims=True)
+    to_crossing = np.array([normal_z, normal_y, offset]) / -normal_x
+    first = _highest(rows, to_crossing[:, normal_x < 0])[:, None]
+    last = -_highest(rows, -to_crossing[:, normal_x > 0])[:, None]
     x = np.arange(patch.tumour.shape[2])
     within = np.zeros_like(patch.tumour)
     within[z, y] = (x >= first) & (x <= last)
     return within & patch.tumour
+
+
+def _highest(rows: Floats, columns: Floats) -> Floats:
+    """The maximum of each row of their product, which would be too large to hold at once."""
+    blocks = np.array_split(rows, len(rows) // 128 + 1)
+    return np.concatenate([(block @ columns).max(axis=1) for block in blocks])
 
 
 def _fitted_ellipsoid(points: Floats, weights: Floats) -> _Ellipsoid | None:

@@ -1,7 +1,6 @@
 """The tumour's neighbourhood on voxels of about a millimetre, which all the renal measures share."""
 
 from functools import cached_property
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -114,9 +113,12 @@ class Patch:
         return self.blurred(self.tumour.view(np.uint8), max(1.5, 0.7 * self.spacing.max()))
 
     def _averaged(self, array: NDArray[Any]) -> NDArray[np.float32]:
-        cropped = array[self._box]
-        total = np.zeros(cropped.shape // self.block, np.float32)
-        for offsets in product(*map(range, self.block)):
-            total += cropped[tuple(map(slice, offsets, cropped.shape, self.block))]
-        total /= self.block.prod()
-        return total
+        total = array[self._box]
+        for axis, count in enumerate(self.block):
+            if count > 1:
+                layers = np.moveaxis(total, axis, 0)
+                summed = layers[::count].astype(np.float32)
+                for offset in range(1, count):
+                    summed += layers[offset::count]
+                total = np.moveaxis(summed, 0, axis)
+        return np.divide(total, self.block.prod(), dtype=np.float32)
