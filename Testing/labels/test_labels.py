@@ -40,7 +40,24 @@ def test_each_word_for_a_label_is_understood(tmp_path, word, label):
 
 
 @pytest.mark.parametrize(
-    "word", ["maybe", "2", "-1", "0.5", "VUS", "AMP", "T1a", "G3", "none", "-", "WT?", "ND", "=", "c.194C>G"]
+    "word",
+    [
+        "maybe",
+        "2",
+        "-1",
+        "0.5",
+        "VUS",
+        "AMP",
+        "T1a",
+        "G3",
+        "none",
+        "-",
+        "WT?",
+        "ND",
+        "unchecked",
+        "=",
+        "c.194C>G",
+    ],
 )
 def test_any_other_word_or_a_third_class_is_refused_by_its_cell(tmp_path, word):
     with pytest.raises(InputError, match=r"l\.csv, row 4, column VHL: .* is not a label"):

@@ -37,7 +37,7 @@ _UNKNOWN = MISSING | {
     *("ni", "no information", "nask", "not asked", "asku", "asked but unknown", "inv", "invalid"),
     *("nav", "temporarily unavailable", "navu", "unavailable", "msk", "masked"),
 }
-_CODE = re.compile(r"^\d+ *[,:=] *(?=[^\W\d])| *\((?:\d+|NI|NASK|ASKU|INV|NAVU?|MSK|UNK|NA)\)$")
+_CODE = re.compile(r"^\d+ *[,:=] *(?=[^\W\d])|\((?:\d+|NI|NASK|ASKU|INV|NAVU?|MSK|UNK|NA)\)$")
 _ZERO_OR_ONE = re.compile(r"[01](?:[.,]0+)?(?:e[+-]?0+)?")
 _RESIDUES = dict(
     zip(

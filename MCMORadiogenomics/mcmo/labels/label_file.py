@@ -8,7 +8,7 @@ import pandas as pd
 from mcmo.base import Floats, InputError, listed
 from mcmo.cohort import join_key, label_column, read_label, sample_type
 from mcmo.labels.calls import is_counted
-from mcmo.tables import Notation
+from mcmo.tables import Notation, fold
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,10 @@ def read_label_column(source: str, cells: "pd.Series[str]") -> Floats:
     meanings = {text: _meaning(text) for text in cells.unique()}
     if "+" in meanings:
         meanings["-"] = 0.0  # alone, a dash may as well mean "not tested"
+    stated = {text for text in meanings if meanings[text] in (0, 1)}
+    boxes = {text for text in stated if fold(text) in ("checked", "unchecked")}
+    if boxes != stated:  # beside other words these are not REDCap's, and may as well mean "tested"
+        meanings |= dict.fromkeys(boxes)
     strays = cells[cells.isin([text for text in meanings if meanings[text] is None])]
     if not strays.empty:
         raise InputError(

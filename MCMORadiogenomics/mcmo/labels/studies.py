@@ -29,7 +29,9 @@ def read_properties(path: StrPath) -> dict[str, str]:
     """The `name: value` lines of cBioPortal's meta files, case lists and panels."""
     try:
         with Path(path).open("rb") as file:
-            text = UnicodeDammit(file.read(_MOST_BYTES), user_encodings=["utf-8", "latin-1"]).unicode_markup
+            text = UnicodeDammit(
+                file.read(_MOST_BYTES) + b"\n", user_encodings=["utf-8", "latin-1"]
+            ).unicode_markup
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
     return {name: value.strip() for name, value in _PROPERTY.findall(str(text).replace("\r", "\n"))}
