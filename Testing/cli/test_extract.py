@@ -28,6 +28,12 @@ def test_one_case_needs_no_library_for_tables_or_pages(tmp_path):
     subprocess.run([sys.executable, "-c", script, "extract", *files], check=True, capture_output=True)
 
 
+def test_a_kidney_that_nothing_measures_is_pointed_out(tmp_path, run_mcmo):
+    files = [tmp_path / "ct.nii", tmp_path / "mask.nii"]
+    write_scan(*files)
+    assert "--families renal" in run_mcmo("extract", *files, "--kidney", "2").err
+
+
 def test_a_failed_case_is_listed_and_shows_in_the_exit_status(tmp_path, run_mcmo):
     cohort = small_cohort(tmp_path, exclude_reason=["", "", "motion"])
     (tmp_path / "scans/P1-mask.nii.gz").unlink()
@@ -66,6 +72,10 @@ def test_a_folder_is_saved_as_a_list_that_gives_the_same_table(tmp_path, run_mcm
         ("--cohort absent.csv -o t.csv", "absent.csv"),
         ("--cohort cohort.csv -o t.csv --report t.csv", "Two outputs would both be written"),
         ("--cohort cohort.csv -o t.csv --report scans/P1.nii.gz", "not a contact sheet"),
+        ("--cohort cohort.csv -o t.xlsx --save-list copy.csv", "must end in .csv"),
+        ("--cohort cohort.csv -o t.csv --keep age", "--keep names age"),
+        ("--cohort cohort.csv -o t.csv --lesion second", "--lesion takes a number"),
+        ("ct.nii mask.nii --keep age", "--keep goes with --cohort"),
         ("--cohort scans --save-list cohort.csv", "may hold your edits"),
     ],
 )

@@ -39,8 +39,8 @@ from .editing import read_entries as read_entries
 from .extraction.measuring import Measurement as Measurement
 from .extraction.measuring import Preview as Preview
 from .extraction.run import Extraction as Extraction
+from .extraction.run import check_table_output as check_table_output
 from .extraction.run import extract_cohort as extract_cohort
-from .extraction.table import FEATURE_TABLE as FEATURE_TABLE
 from .identity import pseudonym as pseudonym
 from .identity import without_folders as without_folders
 from .identity import without_identity as without_identity
@@ -64,16 +64,8 @@ from .readings import is_stability as is_stability
 from .readings import primary_rows as primary_rows
 from .readings import ranked_readers as ranked_readers
 from .regions import region_of as region_of
-from .roles import MAX_OFFERED_COLUMNS as MAX_OFFERED_COLUMNS
 from .roles import Role as Role
-from .roles import candidate_features as candidate_features
-from .roles import carried_columns as carried_columns
-from .roles import feature_spelling as feature_spelling
 from .roles import is_bookkeeping as is_bookkeeping
-from .roles import is_radiomic as is_radiomic
-from .roles import looks_measured as looks_measured
-from .roles import numeric_columns_left_out as numeric_columns_left_out
-from .roles import picked_features as picked_features
 from .roles import role_by_name as role_by_name
 from .running import Failure as Failure
 from .running import run_cases as run_cases

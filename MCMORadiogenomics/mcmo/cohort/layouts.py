@@ -13,7 +13,7 @@ from mcmo.tables import as_text
 
 
 def find_cases(
-    source: StrPath,
+    source: StrPath | Cohort,
     segment: str | None = None,
     *,
     lesion: int | str | None = None,
@@ -31,15 +31,30 @@ def find_cases(
         kidney: Likewise, the kidney's name or label value.
         keep_patient_ids: Name cases by DICOM patient id even where the files are not de-identified.
     """
-    lesion = None if lesion is None else str(parse_lesion(lesion))
-    segment, kidney = as_text(segment) or None, as_text(kidney) or None
-    given = {"segment": segment, "lesion": lesion, "kidney": kidney}
+    given = {
+        "segment": as_text(segment),
+        "lesion": None if lesion is None else str(parse_lesion(lesion)),
+        "kidney": as_text(kidney),
+    }
+    cohort = source if isinstance(source, Cohort) else _read(source, given, keep_patient_ids, progress)
+    return Cohort(tuple(_filled(case, given) for case in cohort.cases), cohort.notes)
+
+
+def list_in(source: StrPath) -> Path:
+    """The list that stands for a folder, or else the source itself."""
+    path = Path(source, LIST_NAME)
+    return path if os.path.isfile(path) else Path(source)  # noqa: PTH113 (never raises)
+
+
+def _read(
+    source: StrPath, given: dict[str, Any], keep_patient_ids: bool, progress: Progress | None
+) -> Cohort:
     path = list_in(source).absolute()  # workers may have another working folder
     try:
         if path.is_dir():
             from mcmo.cohort.folders import cases_in_folder  # pydicom is slow to import
 
-            cohort = cases_in_folder(path, segment, kidney, keep_patient_ids, progress)
+            cohort = cases_in_folder(path, given["segment"], given["kidney"], keep_patient_ids, progress)
         else:
             cohort = read_case_list(path)
     except OSError as error:
@@ -49,13 +64,7 @@ def find_cases(
             f"No cases were found in {path}. Give a list with the columns case_id, image and mask; or a "
             "folder with imagesTr and labelsTr, a folder per case, or DICOM with its SEG or RTSTRUCT."
         )
-    return Cohort(tuple(_filled(case, given) for case in cohort.cases), cohort.notes)
-
-
-def list_in(source: StrPath) -> Path:
-    """The list that stands for a folder, or else the source itself."""
-    path = Path(source, LIST_NAME)
-    return path if os.path.isfile(path) else Path(source)  # noqa: PTH113 (never raises)
+    return cohort
 
 
 def _filled(case: Case, given: dict[str, Any]) -> Case:

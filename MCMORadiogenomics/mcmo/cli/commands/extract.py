@@ -12,7 +12,7 @@ from mcmo.base import InputError, check_outputs
 from mcmo.cli.jobs import add_job_arguments, workers
 from mcmo.cli.output import add_output_arguments, print_json, print_notes, print_table, progress_from
 from mcmo.cli.settings import add_settings_arguments, settings_from
-from mcmo.features import describe_feature
+from mcmo.features import FeatureSettings, describe_feature
 
 if TYPE_CHECKING:  # one case must be measured without pandas and joblib
     from mcmo.cohort import Cohort, Extraction, Failure
@@ -90,8 +90,11 @@ def print_failures(failures: Sequence["Failure"]) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    settings = settings_from(arguments)
+    if arguments.kidney and not (settings and settings.needs_kidney) and not arguments.save_list:
+        print_notes(["Only the renal measures use --kidney. For those, add --families renal."])
     if arguments.cohort and not arguments.image:
-        return _run_cohort(arguments)
+        return _run_cohort(arguments, settings)
     if arguments.cohort or not arguments.mask:
         raise InputError("Give either IMAGE and MASK, or --cohort LIST_OR_FOLDER with -o features.csv.")
     misplaced = [name for name in _COHORT_OPTIONS if getattr(arguments, name)]
@@ -100,17 +103,17 @@ def run(arguments: Namespace) -> int:
             f"--{misplaced[0].replace('_', '-')} goes with --cohort. One case's features are printed; "
             "add --json for a form that programs read."
         )
-    return _run_case(arguments)
+    return _run_case(arguments, settings)
 
 
-def _run_case(arguments: Namespace) -> int:
+def _run_case(arguments: Namespace, settings: FeatureSettings | None) -> int:
     from mcmo.features import extract_features
 
     features = extract_features(
         arguments.image,
         arguments.mask,
         arguments.segment,
-        settings_from(arguments),
+        settings,
         lesion=arguments.lesion,
         kidney=arguments.kidney,
         progress=progress_from(arguments),
@@ -130,10 +133,9 @@ def _in_words(name: str, value: float) -> str:
     return f"{feature.title}: {feature.show(value)}" if feature and feature.family == "renal" else ""
 
 
-def _run_cohort(arguments: Namespace) -> int:
+def _run_cohort(arguments: Namespace, settings: FeatureSettings | None) -> int:
     from mcmo.cohort import extract_cohort, without_identity, write_case_list
 
-    settings = settings_from(arguments)
     _check_outputs(arguments)
     cohort = cohort_from(arguments)
     if arguments.save_list:
@@ -165,14 +167,15 @@ def _run_cohort(arguments: Namespace) -> int:
 
 
 def _check_outputs(arguments: Namespace) -> None:
-    from mcmo.cohort import FEATURE_TABLE, list_in
+    from mcmo.cohort import check_table_output, list_in
 
     if not (arguments.output or arguments.save_list) or (arguments.report and not arguments.output):
         raise InputError("Say where to write the feature table, as in -o features.csv.")
-    outputs = [(arguments.output, FEATURE_TABLE), (arguments.save_list, None)]
-    if arguments.report:
-        outputs.append((arguments.report, report.CONTACT_SHEET))
+    sheet = report.CONTACT_SHEET if arguments.report else None
+    outputs = [(arguments.output, None), (arguments.save_list, None), (arguments.report, sheet)]
     check_outputs(outputs, [list_in(arguments.cohort), arguments.pyradiomics_params])
+    if arguments.output:
+        check_table_output(arguments.output, arguments.cohort)
     if arguments.save_list and Path(arguments.save_list).exists():
         raise InputError(f"{arguments.save_list} exists, and may hold your edits. Choose another name.")
 

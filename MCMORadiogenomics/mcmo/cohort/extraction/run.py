@@ -13,7 +13,7 @@ from mcmo.cohort.cases import Case, Cohort, Key
 from mcmo.cohort.columns import NOTES, SCAN
 from mcmo.cohort.extraction.earlier import EarlierTable, earlier_rows
 from mcmo.cohort.extraction.journal import Journal
-from mcmo.cohort.extraction.measuring import Measurement, Preview, Task, measure_task
+from mcmo.cohort.extraction.measuring import Cells, Measurement, Preview, Task, measure_task
 from mcmo.cohort.extraction.table import FEATURE_TABLE, rows_of, table_of
 from mcmo.cohort.identity import patients_in, pseudonyms, without_identity
 from mcmo.cohort.layouts import find_cases, list_in
@@ -51,6 +51,7 @@ def extract_cohort(
     lesion: int | str | None = None,
     kidney: str | None = None,
     keep: str | Iterable[str] = (),
+    keep_patient_ids: bool = False,
     stability: bool = False,
     preview: Preview | None = None,
     n_jobs: int = 1,
@@ -67,15 +68,15 @@ def extract_cohort(
         lesion: Likewise, which of several tumours in the segment: 2 for the second largest, or "all".
         kidney: Likewise, the kidney's name or label value.
         keep: Columns of the list to carry into the table, though they could identify patients.
+        keep_patient_ids: Name cases by DICOM patient id even where the files are not de-identified.
         stability: Add rows for small changes of each primary contour, to stand in for a second reader.
         preview: What to keep of each region for a contact sheet.
     """
     path, settings = Path(output), settings or FeatureSettings()
-    _check_output(path, source)
-    if isinstance(source, Cohort):
-        cohort = source
-    else:
-        cohort = find_cases(source, segment, lesion=lesion, kidney=kidney, progress=progress)
+    check_table_output(path, source)
+    cohort = find_cases(
+        source, segment, lesion=lesion, kidney=kidney, keep_patient_ids=keep_patient_ids, progress=progress
+    )
     written = earlier_rows(path)
     cohort = without_identity(cohort, keep, written)
     earlier, journal = EarlierTable(path, written, cohort.cases), Journal(path)
@@ -87,8 +88,10 @@ def extract_cohort(
     tasks = _tasks(cohort.cases, stability, at_hand)
     measured: list[tuple[Case, Measurement]] = []
     failed: list[tuple[Case, Failure]] = []
+    results: dict[Key, Measurement | Failure] = {}
     reused = 0
     for task, result in run_cases(work, tasks, n_jobs=n_jobs, stage="Extracting features", progress=progress):
+        results[task.key] = result
         if isinstance(result, Failure):
             failed.append((task, result))
             continue
@@ -100,9 +103,8 @@ def extract_cohort(
     if not measured:
         raise _nothing_measured(failed, path)
 
-    results = {case.key: result for case, result in (*measured, *failed)}
     shared_scans = _shared_scans(measured, cohort)
-    rows = []
+    rows: list[Cells] = []
     for case in cohort.cases:
         kept = earlier.cells_to_keep(case) | {SCAN: shared_scans.get(case.key, "")}
         rows += rows_of(case, results.get(case.key), settings, kept)
@@ -114,9 +116,9 @@ def extract_cohort(
     return Extraction(path, table, measured, failed, excluded, reused=reused, notes=notes)
 
 
-def _check_output(path: Path, source: StrPath | Cohort) -> None:
+def check_table_output(path: StrPath, source: StrPath | Cohort) -> None:
     check_output(path, [] if isinstance(source, Cohort) else [list_in(source)], FEATURE_TABLE)
-    if path.suffix.lower() != ".csv":
+    if Path(path).suffix.lower() != ".csv":
         raise InputError(f"Cannot write {path}: a feature table is CSV, so its name must end in .csv.")
 
 
