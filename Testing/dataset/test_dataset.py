@@ -306,7 +306,7 @@ class TestLeaks:
             load_dataset(frame.assign(z=frame.label * 2.5 - 1.25))
 
     def test_a_column_that_separates_the_classes_is_noted(self, frame):
-        assert noted(load_dataset(frame.assign(z=frame.label * 100 + frame.f0)), "z alone separates")
+        assert noted(load_dataset(frame.assign(z=frame.label * 100 + frame.f0)), "z alone nearly gives")
 
     def test_one_scan_under_two_ids_is_one_patient(self, frame):
         dataset = load_dataset(pd.concat([frame, frame[:1].assign(case_id=200)]))

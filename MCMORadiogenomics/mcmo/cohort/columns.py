@@ -56,7 +56,9 @@ PATIENT_NAMES = (
     "bcrpatientbarcode",
     "casesubmitterid",
 )
-ID_NAMES = (*CASE_NAMES, "id", "identifier", "barcode", "submitterid", *PATIENT_NAMES)
+ID_NAMES = (*CASE_NAMES, "id", "identifier", "barcode", "submitterid", *PATIENT_NAMES, "recordid")
+PERSON_NAMES = ("pid", "mrn", "patientname", "infopatientid", "infopatientname")
+"""These tell whose a row is, but may identify the patient, so they do not name a case."""
 
 _RESERVED_BY_SPELLING = {name.replace("_", ""): name for name in RESERVED}
 

@@ -4,6 +4,7 @@ from .offers import clinical_columns as clinical_columns
 from .offers import group_columns as group_columns
 from .offers import other_labels as other_labels
 from .outcomes import join_note as join_note
+from .selection import LeftOut as LeftOut
 from .survey import Survey as Survey
 from .survey import load_dataset as load_dataset
 from .survey import survey_dataset as survey_dataset

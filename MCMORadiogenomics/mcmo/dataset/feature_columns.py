@@ -7,11 +7,16 @@ from fnmatch import fnmatchcase
 import numpy as np
 
 from mcmo.base import Floats, InputError, listed
-from mcmo.cohort import DEFAULT_GENES, LABEL, is_bookkeeping
+from mcmo.cohort import DEFAULT_GENES, LABEL, counts_rows, holds_ids, is_bookkeeping
 from mcmo.features import all_families, describe_feature
-from mcmo.tables import find_columns, loose_name, name_words
+from mcmo.tables import as_text, find_columns, loose_name, name_words
 
 _OWN_NAMES = frozenset().union(*(family.names for family in all_families().values()))
+_FEW_LEVELS = 6
+_SCAN_SETTING = re.compile(
+    r"slicethick|schichtdicke|(?:pixel|voxel|slice)(?:size|spacing)|^spacing|tube(?:current|voltage)|^kvp?$"
+    r"|^mas$|^exposure|ctdi|^pitch$|^fov|fieldofview|reconstructiondiameter|binwidth"
+)
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _DESCRIBING_NAMES = frozenset(
     {
@@ -74,12 +79,27 @@ def feature_spelling(name: str) -> str:
 
 
 def looks_measured(numbers: Floats) -> bool:
-    """Whether numbers of unknown meaning are measurements, and not a yes-or-no label or a row count."""
-    present = np.sort(numbers[~np.isnan(numbers)])
-    counts_rows = len(present) > 2 and present[0] in (0, 1) and (np.diff(present) == 1).all()
+    """Whether numbers of unknown meaning are measurements, and not a label, a code, an id or a date."""
+    present = numbers[~np.isnan(numbers)]
+    if not np.isfinite(present).all() or (np.abs(present) > 1e15).any():
+        return True
+    if (present != present.round(3)).any():
+        return True
     distinct = np.unique(present)
-    is_label = len(distinct) <= 2 and np.isin(distinct, (-1, 0, 1, 2)).all()
-    return not counts_rows and not is_label
+    if len(distinct) <= 2 and np.isin(distinct, (-1, 0, 1, 2)).all():
+        return False
+    if len(present) >= 30 and 1 < len(distinct) <= min(_FEW_LEVELS, len(present) / 10):
+        return False  # such as a site's number, or the slice thickness
+    return bool((distinct % 1).any()) or not _is_a_numbering(present)
+
+
+def _is_a_numbering(whole: Floats) -> bool:
+    steps = np.diff(whole)
+    is_sorted = len(np.unique(whole)) >= 20 and ((steps >= 0).all() or (steps <= 0).all())
+    from_one = len(whole) > 2 and whole.min() in (0, 1) and (np.diff(np.sort(whole)) == 1).all()
+    are_dates = whole.min() >= 19_000_101 and whole.max() <= 21_001_231
+    are_records = len(whole) >= 10 and whole.min() >= 100_000 and holds_ids(map(as_text, whole))
+    return bool(is_sorted or from_one or are_dates or are_records or counts_rows(whole))
 
 
 def _fitting(pattern: str, header: Sequence[str], withheld: set[str]) -> list[str]:
@@ -96,4 +116,4 @@ def _may_be_measured(name: str, withheld: set[str]) -> bool:
     describes_the_case = (
         loose_name(name) in _DESCRIBING_NAMES or words & _DESCRIBING_WORDS or words & withheld
     )
-    return not (is_bookkeeping(name) or describes_the_case)
+    return not (is_bookkeeping(name) or describes_the_case or _SCAN_SETTING.search(loose_name(name)))

@@ -6,11 +6,22 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mcmo.base import InputError, counted, listed, option
+from mcmo.base import InputError, Stored, counted, listed, option
 from mcmo.cohort import CASE_ID, EXCLUDE_REASON, PATIENT_ID, PHASE, READER, is_stability, primary_rows
 from mcmo.dataset.join import Joined
-from mcmo.dataset.table import CHANGED_CONTOUR, cells_of
+from mcmo.dataset.table import CHANGED_CONTOUR, EXCLUDED, cells_of
 from mcmo.tables import read_categories, read_category
+
+
+@dataclass(frozen=True)
+class LeftOut(Stored):
+    """Rows that neither train nor test, for one reason."""
+
+    reason: str
+    rows: int
+    patients: int
+    users_text: bool
+    """Whether the reason quotes the table, and so may identify a patient."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +50,18 @@ class Selection:
     @property
     def flow(self) -> tuple[tuple[str, int], ...]:
         return tuple(sorted(Counter(filter(None, read_categories(self.rows["left_out"]))).items()))
+
+    @property
+    def left_out(self) -> tuple[LeftOut, ...]:
+        entries = []
+        for reason, patients in self.rows[PATIENT_ID].groupby(
+            np.array(read_categories(self.rows["left_out"]))
+        ):
+            if reason:
+                entries.append(
+                    LeftOut(reason, len(patients), patients.nunique(), reason.startswith(EXCLUDED))
+                )
+        return tuple(entries)
 
 
 def select_rows(joined: Joined, phase: str | None) -> Selection:

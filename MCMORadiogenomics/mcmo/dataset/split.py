@@ -1,23 +1,39 @@
 """Which cases the user has set aside to test."""
 
+import re
+from collections import Counter
+from collections.abc import Iterable
+
 import pandas as pd
 
-from mcmo.base import Bools, InputError, counted
+from mcmo.base import Bools, InputError, counted, listed
 from mcmo.cohort import PATIENT_ID, SPLIT
 from mcmo.dataset.join import Joined
 from mcmo.dataset.selection import Selection
-from mcmo.tables import fold, read_categories
+from mcmo.tables import loose_name, read_categories
 
-_TRAINING = frozenset({"train", "training", "training set", "development", "dev", "discovery", "derivation"})
-_TEST = frozenset({"test", "testing", "test set", "holdout", "hold out", "held out", "external"})
-_VALIDATION = frozenset({"validation", "validation set", "val", "valid"})
+_TRAINING = frozenset(
+    {
+        *("train", "training", "development", "dev", "discovery", "derivation", "learning"),
+        *("entrenamiento", "entraînement", "apprentissage", "treino", "treinamento", "训练", "訓練"),
+    }
+)
+_TEST = frozenset({"test", "testing", "holdout", "heldout", "external", "prueba", "teste", "测试", "テスト"})
+_VALIDATION = frozenset({"validation", "val", "valid", "validierung", "validación", "验证"})
+_SET = re.compile(r"(?<=.)(?:dataset|set|cohort|group|data|daten|集|组)?\d*$")
+
+
+def holds_sides(cells: Iterable[str]) -> bool:
+    """Whether most of a column says train or test, and it has both."""
+    counts = Counter(_side(cell) for cell in cells if cell)
+    trained, tested = (sum(counts[word] for word in words) for words in (_TRAINING, _TEST | _VALIDATION))
+    return min(trained, tested) > 0 and trained + tested > counts.total() / 2
 
 
 def held_out(joined: Joined, selection: Selection) -> tuple[Bools, list[str]]:
     """Any row of a patient may give the side. A validation set is the test set only if there is no other."""
     rows, source = selection.rows, joined.table.source
-    cells = read_categories(joined.columns[joined.find(SPLIT)]) if SPLIT in joined.columns else ""
-    words = pd.Series(cells, rows.index, dtype=object).map(lambda cell: fold(cell).replace("-", " "))
+    words = pd.Series(list(map(_side, _split_cells(joined))), rows.index, dtype=object)
     words = words[(words != "") & (rows["unusable"] == "")]
     strays = words[~words.isin(_TRAINING | _TEST | _VALIDATION)]
     if len(strays):
@@ -39,3 +55,24 @@ def held_out(joined: Joined, selection: Selection) -> tuple[Bools, list[str]]:
     if len(words) and sides.isna().any():
         notes.append(f"The {SPLIT} is empty for {counted(sides.isna().sum(), 'case')}, taken as training.")
     return (sides == 1).to_numpy(copy=True), notes
+
+
+def _split_cells(joined: Joined) -> list[str]:
+    """The column named split, or else the one whose values are train and test."""
+    columns = joined.columns
+    if SPLIT in columns and columns[SPLIT].ne("").any():
+        return read_categories(columns[joined.find(SPLIT)])
+    names = [name for name in sorted(columns) if columns[name].nunique() < 20 and holds_sides(columns[name])]
+    if len({tuple(map(_side, columns[name])) for name in names}) > 1:
+        raise InputError(
+            f"The columns {listed(names)} each say train or test, and they differ. Name one of them {SPLIT}."
+        )
+    return read_categories(columns[joined.find(names[0])]) if names else [""] * len(columns)
+
+
+def _side(cell: str) -> str:
+    """``Training set`` gives training, and ``external test`` and ``External validation`` give external."""
+    word = _SET.sub("", loose_name(cell), count=1)
+    if word.startswith("external"):
+        return "external"
+    return word.removeprefix("internal").removeprefix("independent") or word

@@ -13,16 +13,19 @@ from mcmo.cohort import (
     DEFAULT_GENES,
     LABEL,
     PATIENT_ID,
+    PHASE,
     label_column,
     open_case_table,
     without_folders,
 )
 from mcmo.dataset.dataset import Dataset
 from mcmo.dataset.join import Joined, join_files, table_patients
-from mcmo.dataset.leaks import check_features, join_copies
+from mcmo.dataset.leaks import telltale_features
+from mcmo.dataset.links import fold_groups, fold_notes, link_copies, link_patients
 from mcmo.dataset.outcomes import JoinReport, gene_outcome, join_note
 from mcmo.dataset.provenance import check_settings_give
 from mcmo.dataset.repeats import other_readings
+from mcmo.dataset.roles import column_roles, tumour_size
 from mcmo.dataset.selection import Selection, select_rows
 from mcmo.dataset.split import held_out
 from mcmo.dataset.table import read_every_row
@@ -95,6 +98,8 @@ def survey_dataset(
         progress=progress,
     )
     joined = join_files(whole, files)
+    declared = split_names([*clinical, *as_texts(columns)], joined.names)
+    joined, link_notes = link_patients(joined, set(map(joined.find, declared)) - {PATIENT_ID})
     selection = select_rows(joined, phase)
     is_test, split_notes = held_out(joined, selection)
 
@@ -108,11 +113,24 @@ def survey_dataset(
     values = np.ascontiguousarray(whole.features.loc[selection.used, names])
     readings = other_readings(whole, selection.rows, selection.used, names)
     case_ids = tuple(selection.cases[CASE_ID])
-    patients, copy_notes = join_copies(case_ids, tuple(selection.cases[PATIENT_ID]), values, is_test)
+    patients, copy_notes = link_copies(selection.cases, values, is_test)
+    texts = _columns(joined, selection, split_names(asked, joined.names))
+    groups, chance_links = fold_groups(patients, values, texts.drop(columns=declared))
+    tied = is_test & np.isin(groups, groups[~is_test])
+    telltale = {
+        gene: telltale_features(gene, outcome.labels, names, values) for gene, outcome in outcomes.items()
+    }
+    label_columns = [label_column(gene, list(texts)) or "" for gene in outcomes]
+    size_name, size = tumour_size(names, values, texts)
 
-    notes = [*whole.notes, *file_notes, *split_notes, *selection.notes, *copy_notes]
+    notes = [*whole.notes, *file_notes, *link_notes, *split_notes, *selection.notes, *copy_notes]
+    notes += fold_notes(chance_links, patients, tied)
     for gene, outcome in outcomes.items():
-        notes += [*outcome.notes, *check_features(gene, outcome.labels, names, values)]
+        notes += outcome.notes
+        if telltale[gene]:
+            notes.append(
+                f"{listed(telltale[gene])} alone nearly gives {gene}. Check that it is an image feature."
+            )
         if outcome.report.missing or outcome.report.unmatched_labels:
             notes.append(join_note(gene, outcome.report))
     dataset = Dataset(
@@ -122,7 +140,18 @@ def survey_dataset(
         values=values,
         labels={gene: outcome.labels for gene, outcome in outcomes.items()},
         is_test=is_test,
-        columns=_columns(joined, selection, split_names(asked, joined.names)),
+        fold_groups=groups,
+        chance_links=chance_links,
+        tied_to_training=tied,
+        telltale_features=telltale,
+        columns=texts,
+        roles=column_roles(texts, label_columns, clinical),
+        size_name=size_name,
+        size=size,
+        phases=dict(
+            selection.cases[selection.cases[PHASE] != ""].groupby(PHASE)[PATIENT_ID].nunique().items()
+        ),
+        left_out=selection.left_out,
         named=named,
         clinical={name: clinical_variable(joined, selection, name) for name in clinical},
         repeats=readings.values,

@@ -16,6 +16,7 @@ from mcmo.cohort import (
     RESERVED,
     SETTINGS,
     SYNTHETIC,
+    Role,
     id_candidates,
     id_columns,
     is_bookkeeping,
@@ -23,13 +24,15 @@ from mcmo.cohort import (
     is_summary,
     open_case_table,
     read_id,
+    role_by_name,
 )
 from mcmo.dataset.feature_columns import candidate_features, feature_spelling, looks_measured, picked_features
 from mcmo.dataset.provenance import check_pyradiomics_settings, table_settings
-from mcmo.features import FeatureSettings, describe_feature
+from mcmo.features import FeatureSettings, describe_feature, find_volume
 from mcmo.tables import Source, Table, as_text, clean, is_set, loose_name, read_numbers, with_points
 
 CHANGED_CONTOUR = "changed contour"
+EXCLUDED = "excluded: "
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,7 @@ class FeatureTable:
         reasons = pd.Series("", index=self.columns.index, dtype=object)
         reasons[cells_of(self.columns, READER).map(is_stability)] = CHANGED_CONTOUR
         reasons[~_is_measured(self.features)] = "no feature values"
-        return reasons.mask(exclude_reasons.map(is_set), "excluded: " + exclude_reasons)
+        return reasons.mask(exclude_reasons.map(is_set), EXCLUDED + exclude_reasons)
 
 
 def cells_of(columns: pd.DataFrame, name: str) -> "pd.Series[str]":
@@ -118,6 +121,8 @@ def read_every_row(
 
     numbers = _feature_values(table, cells[list(picked)], are_certain)
     columns = _text_columns(table, cells.drop(columns=numbers.columns))
+    if features:
+        columns = columns.drop(columns=_other_features(table.header, columns, not_features))
     unused = [] if features else _unused_numbers(columns, not_features)
     if unused:
         notes.append(f"Numeric columns that are not used as features: {listed(unused, 30)}.")
@@ -137,7 +142,9 @@ def read_every_row(
 
 def _other_columns(header: Sequence[str], features: Collection[str], asked: Collection[str]) -> list[str]:
     """A name that is there twice is passed over, unless it is needed; reading it is then refused."""
-    needed = set(map(loose_name, (*asked, *RESERVED, *id_columns(header))))
+    volume = find_volume(header)
+    sizes = [] if volume is None or header.count(header[volume]) > 1 else [header[volume]]
+    needed = set(map(loose_name, (*asked, *RESERVED, *id_columns(header), *sizes)))
     others = []
     for name, count in Counter(header).items():
         is_spare = count > 1 or describe_feature(name)
@@ -192,6 +199,17 @@ def _text_columns(table: Table, cells: pd.DataFrame) -> pd.DataFrame:
         if not id_columns([name]) and column.dtype.kind not in "fiu":
             texts[name] = with_points(texts[name], table.notation)
     return pd.DataFrame(texts, index=cells.index, dtype=object)
+
+
+def _other_features(header: Sequence[str], columns: pd.DataFrame, not_features: Collection[str]) -> list[str]:
+    """Columns that would be features but for the user's choice. A size stays, as the baseline."""
+    candidates, are_certain = candidate_features(header, not_features)
+    others = []
+    for name in () if are_certain else columns.columns.intersection(candidates):
+        numbers = read_numbers(columns[name])
+        if numbers.is_numeric and looks_measured(numbers.values) and role_by_name(name) != Role.PATIENT:
+            others.append(name)
+    return others
 
 
 def _unused_numbers(columns: pd.DataFrame, not_features: Collection[str]) -> list[str]:

@@ -1,16 +1,17 @@
 """Columns that describe a case: which ones a user means, and their values as numbers or categories."""
 
 import re
+import warnings
 from collections.abc import Collection, Iterable
 
 import numpy as np
 import pandas as pd
 
 from mcmo.base import Floats, InputError
-from mcmo.cohort import CASE_ID, PATIENT_ID
+from mcmo.cohort import CASE_ID, PATIENT_ID, read_label
 from mcmo.dataset.join import Joined
 from mcmo.dataset.selection import Selection
-from mcmo.tables import loose_name, read_categories, read_numbers
+from mcmo.tables import fold, loose_name, read_categories, read_numbers
 
 MAX_CATEGORIES = 20
 
@@ -19,6 +20,9 @@ Clinical = Floats | tuple[str, ...]
 
 _COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^(\[]*[)\]])")
 _MOST_COMMAS_IN_A_NAME = 8
+_DATE = re.compile(r"\d{1,4}([-/. ])\w{1,9}\1\d{1,4}")
+_EVENTS = dict.fromkeys(("dead", "died", "death", "deceased", "event", "progressed", "recurred"), 1.0)
+_EVENTS |= dict.fromkeys(("alive", "living", "censored", "no event", "disease free", "diseasefree"), 0.0)
 
 
 def as_texts(names: Names | None) -> list[str]:
@@ -75,6 +79,31 @@ def clinical_variable(joined: Joined, selection: Selection, name: str) -> Clinic
     if np.isinf(numbers.values).any():
         raise InputError(f"The clinical variable {name} holds an infinite value. Leave that cell empty.")
     return numbers.values
+
+
+def read_events(name: str, cells: Iterable[str]) -> Floats:
+    """cBioPortal writes ``1:DECEASED``."""
+    events = []
+    for cell in cells:
+        word = cell.partition(":")[0]
+        event = _EVENTS.get(fold(word), read_label(word))
+        if event is None:
+            raise InputError(
+                f"{name} holds {cell[:80]!r}. Write 1 for an event and 0 for a censored patient."
+            )
+        events.append(event)
+    return np.array(events)
+
+
+def read_dates(cells: "pd.Series[str]") -> Floats | None:
+    """Days since 1970 if the column is mostly dates, with day and month in the order that fits the most."""
+    dates = pd.Series([match[0] if match else None for match in map(_DATE.match, cells)], dtype=object)
+    if dates.count() <= (cells != "").sum() / 2:
+        return None
+    with warnings.catch_warnings(action="ignore"):
+        readings = [pd.to_datetime(dates, dayfirst=first, errors="coerce") for first in (False, True)]
+    best = max(readings, key=pd.Series.count)
+    return (best - pd.Timestamp(0)).dt.days.to_numpy(dtype=float) if best.count() else None
 
 
 def _as_categories(name: str, cells: "pd.Series[str]") -> tuple[str, ...]:

@@ -10,7 +10,6 @@ from .limits import MAX_CELLS as MAX_CELLS
 from .limits import MAX_ROWS as MAX_ROWS
 from .limits import too_large as too_large
 from .names import UNNAMED as UNNAMED
-from .names import column_key as column_key
 from .names import find_columns as find_columns
 from .names import loose_name as loose_name
 from .names import name_words as name_words

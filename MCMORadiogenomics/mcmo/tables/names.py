@@ -39,9 +39,3 @@ def find_columns(wanted: Iterable[str], names: Iterable[str]) -> dict[str, str]:
         elif len(matches) == 1:
             (found[name],) = matches
     return found
-
-
-@lru_cache(maxsize=2**16)
-def column_key(name: str) -> str:
-    """What stays of a name through a spreadsheet or R: ``Wavelet.LLH glcm`` gives ``wavelet_llh_glcm``."""
-    return _PUNCTUATION.sub("_", unicodedata.normalize("NFKC", name).casefold()).strip("_")
