@@ -46,3 +46,11 @@ def test_a_rim_that_the_scan_cuts_off_is_said_to_be():
     assert not extract_features(*haloed(1)[:2], settings=RIM).notes
     values = extract_features(*haloed(1, centre_mm=(13, 24, 25))[:2], settings=RIM)
     assert any("part of the rim is missing" in note for note in values.notes)
+
+
+def test_a_scan_that_is_blank_outside_the_tumour_has_no_rim_but_is_still_measured():
+    mask = ball()
+    ct = as_image(np.where(mask, np.random.default_rng(0).normal(60, 40, mask.shape), np.nan))
+    values = extract_features(ct, as_image(mask), settings=FeatureSettings(None, families="paper,rim"))
+    assert [name for name in values if np.isnan(values[name])] == [name for name in values if "rim_" in name]
+    assert any("rim's features are missing" in note for note in values.notes)

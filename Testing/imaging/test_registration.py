@@ -54,6 +54,11 @@ def test_a_scan_of_another_level_is_refused(level):
             match_outline(outlined(), scan)
 
 
+def test_a_shift_beyond_any_breath_is_refused():
+    with pytest.raises(InputError, match="36 mm away"):
+        match_outline(outlined(), moved(phantom().scan(), (0, 0, 36)))
+
+
 def test_the_same_body_without_this_tumour_is_refused():
     other = Tumour(
         seed=4, diameter_mm=25, enhancement_hu=110, heterogeneity_hu=20, necrosis=0, lobulation=0.05

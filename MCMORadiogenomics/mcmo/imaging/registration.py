@@ -78,6 +78,8 @@ def match_outline(region: Region, ct: Volume) -> Match:
             f"the tumour's surroundings match poorly (correlation {correlation:.2f}; "
             f"{_LEAST_CORRELATION} is needed)"
         )
+    if np.abs(shift).max() > _FARTHEST_MM + voxel_mm:
+        raise _refusal(f"the tumour seems to lie {np.linalg.norm(shift):.0f} mm away, too far for a breath")
     solid = tumour & (drawn_on > 0)
     if np.count_nonzero(found[solid] < _FAT_HU) > _MOST_ON_FAT * np.count_nonzero(tumour):
         raise _refusal("it shows fat or gas where the tumour should be")

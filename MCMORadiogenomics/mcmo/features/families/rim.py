@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mcmo.base import Bools
+from mcmo.base import Bools, InputError
 from mcmo.features.families.renal.morphology import grown
 from mcmo.features.family import Family, Feature, Features, Shared
 from mcmo.features.intensity import INTENSITY, intensity_features
@@ -24,13 +24,19 @@ def rim_mask(region: "Region") -> Bools:
 
 
 def measure(region: "Region", settings: "FeatureSettings", shared: Shared) -> Features:
-    from mcmo.features.resampling import resample
-
-    region = region.cropped(RIM_MM)
-    rim = rim_mask(region)
-    if not rim.any():
-        note = "The rim cannot be measured: the CT has no voxel within 3 mm outside the tumour."
+    try:
+        return _rim_features(region.cropped(RIM_MM), settings)
+    except InputError:  # the tumour itself may still be measured
+        note = "The rim's features are missing: the CT has too few voxels, or NaN, just outside the tumour."
         return Features(dict.fromkeys(FAMILY.names, np.nan), [note])
+
+
+def _rim_features(region: "Region", settings: "FeatureSettings") -> Features:
+    from mcmo.features.resampling import resample
+    from mcmo.imaging import check_measurable
+
+    rim = rim_mask(region)
+    check_measurable(rim, resampled=True)
 
     # A thick slice averages the rim's voxels alone, or the tumour would show in it.
     sizes = settings.slice_thickness, settings.pixel_spacing
