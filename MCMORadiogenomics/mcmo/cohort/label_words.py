@@ -22,53 +22,27 @@ _WILD_TYPE = frozenset(
     }
 )
 _UNKNOWN = MISSING | {
+    *("ns", "np", "not collected", "not performed", "not determined", "not known", "not recorded"),
     *(
-        "ns",
-        "np",
-        "not collected",
-        "not performed",
-        "not determined",
-        "not known",
-        "not recorded",
         "untested",
+        "no data",
+        "pending",
+        "failed",
+        "indeterminate",
+        "inconclusive",
+        "equivocal",
+        "insufficient",
     ),
-    *("no data", "pending", "failed", "indeterminate", "inconclusive", "equivocal", "insufficient"),
     # REDCap's codes for missing data, and their labels.
     *("ni", "no information", "nask", "not asked", "asku", "asked but unknown", "inv", "invalid"),
     *("nav", "temporarily unavailable", "navu", "unavailable", "msk", "masked"),
 }
 _CODE = re.compile(r"^\d+ *[,:=] *(?=[^\W\d])|\((?:\d+|NI|NASK|ASKU|INV|NAVU?|MSK|UNK|NA)\)$")
 _ZERO_OR_ONE = re.compile(r"[01](?:[.,]0+)?(?:e[+-]?0+)?")
-_RESIDUES = dict(
-    zip(
-        [
-            "Ala",
-            "Arg",
-            "Asn",
-            "Asp",
-            "Cys",
-            "Gln",
-            "Glu",
-            "Gly",
-            "His",
-            "Ile",
-            "Leu",
-            "Lys",
-            "Met",
-            "Phe",
-            "Pro",
-            "Ser",
-            "Thr",
-            "Trp",
-            "Tyr",
-            "Val",
-            "Ter",
-        ],
-        "ARNDCQEGHILKMFPSTWYV*",
-        strict=True,
-    )
+_LONG_RESIDUE = re.compile(
+    "Ala|Arg|Asn|Asp|Cys|Gln|Glu|Gly|His|Ile|Leu|Lys|Met|Phe|Pro|Ser|Thr|Trp|Tyr|Val|Ter"
 )
-_LONG_RESIDUE = re.compile("|".join(_RESIDUES))
+_RESIDUES = dict(zip(_LONG_RESIDUE.pattern.split("|"), "ARNDCQEGHILKMFPSTWYV*", strict=True))
 _CHANGE = re.compile(
     r"[A-Z*]\d+[A-Z*?]|[A-Z*]{2,5}\d+[A-Z*]{2,5}"
     r"|[A-Z*]?-?\d+(?:_[A-Z*]?\d+)?[A-Za-z*]{0,3}?(?:fs|del|ins|dup|ext|_splice|>)[\w*?-]*"
@@ -90,11 +64,8 @@ def label_column(gene: str, names: Sequence[str]) -> str | None:
             raise InputError(f"The columns {listed(found)} both name {gene}. Keep one of them.")
         if found:
             return found[0]
-    ticked = [
-        name
-        for name in names
-        if name.casefold().endswith((f"___{gene.casefold()}", f"(choice={gene.casefold()})"))
-    ]
+    boxes = (f"___{gene.casefold()}", f"(choice={gene.casefold()})")
+    ticked = [name for name in names if name.casefold().endswith(boxes)]
     return ticked[0] if len(ticked) == 1 else None  # REDCap's column for one box of a checkbox field
 
 

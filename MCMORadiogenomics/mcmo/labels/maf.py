@@ -105,10 +105,6 @@ def _call(where: str, row: Mapping[str, str], left_out: Collection[str]) -> Call
         return Call.WILD_TYPE
     if is_withdrawn(row["status"]) or loose_name(row["validation"]) == "redacted":
         return Call.WITHDRAWN
-    if (
-        has_failed(row["filter"])
-        or has_failed(row["gdc_filter"])
-        or loose_name(row["validation"]) == "invalid"
-    ):
+    if has_failed(f"{row['filter']},{row['gdc_filter']}") or loose_name(row["validation"]) == "invalid":
         return Call.FAILED
     return Call.LIKELY_MUTANT if is_uncertain(row["class"]) else Call.MUTANT

@@ -16,7 +16,7 @@ from mcmo.labels.sequenced import Sequenced, sequenced_question, with_sequenced
 from mcmo.labels.sheets import open_label_table, read_label_sheet
 from mcmo.labels.studies import read_study, study_mutations
 from mcmo.labels.variants import pool_single_patients
-from mcmo.tables import Source
+from mcmo.tables import Source, as_text
 
 Sources: TypeAlias = Source | Iterable[Source]
 
@@ -39,7 +39,8 @@ def read_labels(
     With `patients`, the rows are theirs alone, and ``sequenced="all"`` stands for them.
     Notes are in ``.attrs["notes"]``.
     """
-    asked, keys = unique_names(genes), {name: join_key(name) for name in patients}
+    asked = unique_names(genes)
+    keys = {name: join_key(as_text(name)) for name in ([patients] if isinstance(patients, str) else patients)}
     files, notes = read_label_files(
         paths, asked or (*DEFAULT_GENES, LABEL), sequenced, patients=keys, progress=progress
     )
@@ -82,9 +83,8 @@ def read_label_files(
     sources = [found for source in given for found in _unfolded(source)]
     files, lists = [], []
     notes: list[str] = []
-    for source in track(
-        sources, "Reading the label files", len(sources), progress if len(sources) > 9 else None
-    ):
+    progress_by_file = progress if len(sources) > 1 else None
+    for source in track(sources, "Reading the label files", len(sources), progress_by_file):
         mutations = study_mutations(source) if isinstance(source, Path) else None
         if mutations:
             lists.append(read_study(mutations, genes, progress))

@@ -29,11 +29,10 @@ def read_properties(path: StrPath) -> dict[str, str]:
     """The `name: value` lines of cBioPortal's meta files, case lists and panels."""
     try:
         with Path(path).open("rb") as file:
-            text = UnicodeDammit(
-                file.read(_MOST_BYTES) + b"\n", user_encodings=["utf-8", "latin-1"]
-            ).unicode_markup
+            start = file.read(_MOST_BYTES)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
+    text = UnicodeDammit(start + b"\n", user_encodings=["utf-8", "latin-1"]).unicode_markup
     return {name: value.strip() for name, value in _PROPERTY.findall(str(text).replace("\r", "\n"))}
 
 
@@ -118,9 +117,8 @@ def _sample_column(path: Path | None, name: str) -> "pd.Series[str]":
 def _meta(folder: Path, alteration_type: str) -> dict[str, str]:
     for path in sorted(folder.glob("meta_*.txt")):
         meta = read_properties(path)
-        if meta.get("genetic_alteration_type") == alteration_type and "uncalled" not in meta.get(
-            "stable_id", ""
-        ):
+        is_uncalled = meta.get("stable_id", "").endswith("uncalled")
+        if meta.get("genetic_alteration_type") == alteration_type and not is_uncalled:
             return meta
     return {}
 
