@@ -27,7 +27,6 @@ from .columns import SEGMENT as SEGMENT
 from .columns import SETTINGS as SETTINGS
 from .columns import SPLIT as SPLIT
 from .columns import SYNTHETIC as SYNTHETIC
-from .columns import find_columns as find_columns
 from .columns import id_columns as id_columns
 from .columns import open_case_table as open_case_table
 from .columns import standard_name as standard_name

@@ -24,7 +24,7 @@ _PATIENTS_PER_CATEGORY, _PATIENTS_PER_PROPER_NAME = 3, 5
 _FEW_CATEGORIES = 5
 
 _CODE = re.compile(
-    r"[a-z][\dx]?|[-+]+|(stage )?[iv]{1,3}[abc]?|([cpy]{0,2}[tnm][\dx][a-d]? ?)+|pseudonym-[\da-f]+", re.I
+    r"[a-z][\dx]?|[-+]+|(stage )?[iv]{1,3}[abc]?|([cpy]{0,2}[tnm][\dx][a-d]? ?){1,4}|pseudonym-[\da-f]+", re.I
 )
 _AROUND_A_NUMBER = re.compile(r"^[<>≤≥~]=? ?|(?<=\d) ?(mm|cm|ml|kg|hu|%|y|yrs?|years?)$", re.I)
 _PADDED = re.compile(r"0\d+")
