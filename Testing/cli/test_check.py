@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from mcmo.validation import expected_width, patients_needed
 from support.tables import write, write_features
 
 
@@ -53,7 +54,11 @@ def test_it_counts_what_training_would_use(check, table, labels):
         "other phase": 16,
         "second reading": 1,
     }
-    assert answer["genes"]["VHL"] == {
+    vhl = answer["genes"]["VHL"]
+    assert vhl.pop("classes")["positive"] == "mutant"
+    assert vhl.pop("interval_width") == expected_width(7, 6)
+    assert vhl.pop("patients_needed") == patients_needed(7 / 13)
+    assert vhl == {
         "sources": [str(labels)],
         "matched": 15,
         "mutant": 8,
@@ -96,10 +101,23 @@ def test_names_may_be_repeated_or_separated_by_commas(check, table, labels):
 def test_it_prints_the_counts_and_the_unmatched_ids(run_mcmo, table, labels):
     status, out, _ = run_mcmo("check", table, "--labels", labels)
     assert status == 0
-    assert ["VHL", "15", "8", "7", "1"] in [line.split() for line in out.splitlines()]
+    assert ["VHL", "15", "8", "7", "1"] in [line.split()[:5] for line in out.splitlines()]
     assert "Not in the label files (VHL, BAP1): P00" in out
     assert "Not in the table (VHL, BAP1): P16, P17" in out
     assert "Not ready to train" in out
+    assert "Patient or tumour: age (years, at CT), necrosis, sex" in " ".join(out.split())
+
+
+def test_it_offers_outcomes_survival_and_phases_only_where_the_data_has_them(check, table, labels, tmp_path):
+    rows = [f"P{n:02},G{'123X'[n % 4]},{100 * n},{['Alive', 'Dead'][n % 2]}" for n in range(16)]
+    sheet = write(tmp_path / "s.csv", "case_id,grade,os_days,vital status", *rows)
+    answer = check(table, "--labels", sheet)
+    assert answer["outcome_columns"]["grade"] == {"G1": 4, "G2": 4, "G3": 4}
+    assert answer["survival"] == {"times": ["os_days"], "events": ["vital status"]}
+    assert answer["combinable_phases"] == ["arterial", "venous"]
+    assert (answer["roles"]["geometry_volume"], answer["roles"]["scanner"]) == ("feature", "site or scanner")
+    plain = check(write_features(tmp_path / "p.csv", "case_id,VHL", "a,1", "b,0"))
+    assert not any([plain["outcome_columns"], plain["survival"]["times"], plain["combinable_phases"]])
 
 
 def test_a_misspelt_gene_is_refused_in_one_line(run_mcmo, table, labels):

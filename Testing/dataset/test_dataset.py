@@ -87,11 +87,11 @@ class TestJoin:
         with pytest.raises(InputError, match="one patient's case id and another's patient id"):
             load_dataset(path, labels=sheet("id,VHL", "1,1", "2,0"))
 
-    def test_label_files_replace_the_tables_column_with_a_note_that_counts(self, table, sheet):
+    def test_label_files_override_the_table_only_for_the_patients_they_label(self, table, sheet):
         path = table("case_id,VHL,BAP1", "a,1,0", "b,0,0", "c,,1", "d,1,1")
         dataset = load_dataset(path, labels=sheet("case_id,VHL", "a,1", "b,1", "c,0"))
-        assert vhl(dataset) == {"a": 1, "b": 1, "c": 0, "d": None}
-        assert noted(dataset, "1 label changed, 1 gained and 1 lost")
+        assert vhl(dataset) == {"a": 1, "b": 1, "c": 0, "d": 1}
+        assert noted(dataset, "1 label changed, 1 gained and 1 kept")
         assert noted(dataset, "No label file names BAP1")
 
     def test_a_maf_that_names_none_of_the_genes_is_refused_though_the_table_has_them(self, table, tmp_path):

@@ -1,4 +1,4 @@
-"""Case and patient ids. They are text, and equal only when spelled alike; TCGA barcodes name a patient."""
+"""Case and patient ids. They are equal only when spelled alike; TCGA's and CPTAC's name a patient."""
 
 import re
 import unicodedata
@@ -14,6 +14,7 @@ from mcmo.cohort.label_words import holds_labels
 from mcmo.tables import UNNAMED, fold, is_missing, name_words
 
 _TCGA = re.compile(r"TCGA[-._](\w\w)[-._](\w{4})(?![^\W_])(?:[-.](\d\d)(?=[A-Z]?(?:[-.]|$)))?", re.IGNORECASE)
+_CPTAC = re.compile(r"(C3[LN])[-._](\d{5})(?![^\W_])(?:[-._](?:(\d\d)|(N|NAT))(?![^\W_]))?", re.IGNORECASE)
 _WHOLE_FLOAT = re.compile(r"(\d+)\.0")
 _ROUNDED_BY_EXCEL = re.compile(r"\d([.,]\d+)?[Ee]\+\d\d")
 _PATH = re.compile(r".*(?:\w[\\/]\S*\w[\\/]\w.*|\.(?:nii|gz|nrrd|nhdr|mh[ad]|dcm|zip))", re.IGNORECASE)
@@ -114,19 +115,23 @@ def is_summary(text: str) -> bool:
 
 
 def join_key(text: str) -> str:
-    """The id by which labels are joined: the patient of a TCGA barcode, and any other id as it is."""
-    barcode = _TCGA.match(text)
-    return f"TCGA-{barcode[1]}-{barcode[2]}".upper() if barcode else text
+    """The id by which labels are joined: the patient of a TCGA or CPTAC sample, and any other id as it is."""
+    barcode, specimen = _TCGA.match(text), _CPTAC.match(text)
+    if barcode:
+        return f"TCGA-{barcode[1]}-{barcode[2]}".upper()
+    return f"{specimen[1]}-{specimen[2]}".upper() if specimen else text
 
 
 def sample_type(text: str) -> int | None:
-    """A TCGA barcode's sample type: 1 to 9 are tumours."""
-    barcode = _TCGA.match(text)
-    return int(barcode[3]) if barcode and barcode[3] else None
+    """What tells a patient's samples apart: TCGA's sample type, or CPTAC's specimen number."""
+    sample = _TCGA.match(text) or _CPTAC.match(text)
+    return int(sample[3]) if sample and sample[3] else None
 
 
 def is_normal_sample(text: str) -> bool:
-    return (sample_type(text) or 0) >= _FIRST_NORMAL_SAMPLE
+    """TCGA's types 1 to 9 are tumours. CPTAC's numbers do not say, but an N does."""
+    specimen = _CPTAC.match(text)
+    return bool(specimen[4]) if specimen else (sample_type(text) or 0) >= _FIRST_NORMAL_SAMPLE
 
 
 def near_misses(ours: Iterable[str], theirs: Iterable[str]) -> list[tuple[str, str]]:

@@ -50,7 +50,7 @@ _SCAN = _words(
     "phase kernel kvp kv ma mas thickness spacing slice slices pixel voxel matrix fov protocol contrast "
     "reconstruction tube dose ctdi pitch reader radiologist rater observer series acquisition schichtdicke"
 )
-_MUTATION = _words("mutation mutations mutated mutant mut vaf tmb ihc expression genotype")
+_MUTATION = _words("mutation mutations mutated mutant mut vaf tmb ihc expression genotype msi aneuploidy")
 _GENES = frozenset(map(str.lower, DEFAULT_GENES)) | _words(
     "setd2 kdm5c mtor tp53 pten tsc1 tsc2 arid1a pik3ca cdkn2a muc4 ttn egfr kras alk braf idh idh1 mgmt"
 )
@@ -71,7 +71,10 @@ _PLAIN = _words(
     "pathological path radiographic radiologic clinical morph morphological status in of at to up last "
     "mm mm3 cm cm3 ml cc kg m days months years time jahre"
 )
-_TUMOUR_SITE = re.compile(r"(?:tumou?r|primary|anatomic|icd|metasta\w+)_(?!source)(?:\w+_)?site")
+_OF_THE_TUMOUR = re.compile(
+    r"(?:tumou?r|primary|anatomic|icd|metasta\w+)_(?!source)(?:\w+_)?site"
+    r"|(?:tumou?r|cancer)_(?:status|type|event)|residual_tumou?r|treatment_(?:outcome|response)|lymph_node"
+)
 
 
 def role_by_name(name: str) -> Role:
@@ -84,7 +87,7 @@ def role_by_name(name: str) -> Role:
     joined = "_".join(words)
     if _RECORDS.search(joined):
         return Role.SCAN if joined.endswith("image_original_spacing") else Role.BOOKKEEPING
-    if _TUMOUR_SITE.search(joined):
+    if _OF_THE_TUMOUR.search(joined):
         return Role.PATIENT
     if _SITE.intersection(words):
         return Role.SITE

@@ -3,7 +3,11 @@ from .dataset import Dataset as Dataset
 from .offers import clinical_columns as clinical_columns
 from .offers import group_columns as group_columns
 from .offers import other_labels as other_labels
+from .offers import outcome_columns as outcome_columns
+from .offers import survival_columns as survival_columns
 from .outcomes import join_note as join_note
+from .phases import pair_phases as pair_phases
+from .selection import FURTHER_PHASE as FURTHER_PHASE
 from .selection import LeftOut as LeftOut
 from .survey import Survey as Survey
 from .survey import load_dataset as load_dataset

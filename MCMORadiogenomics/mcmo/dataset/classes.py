@@ -16,3 +16,8 @@ class Classes(Stored):
     """The column whose values were sorted into the classes, if they were."""
     positive_values: tuple[str, ...] = ()
     negative_values: tuple[str, ...] = ()
+
+    @property
+    def definition(self) -> str | None:
+        """The `outcome` option that sorts another table in the same way."""
+        return f"{self.column}={','.join(self.positive_values)}" if self.column else None

@@ -6,6 +6,7 @@ import pandas as pd
 
 from mcmo.base import Bools, Floats, Ints
 from mcmo.cohort import Role
+from mcmo.dataset.classes import Classes
 from mcmo.dataset.outcomes import JoinReport
 from mcmo.dataset.selection import LeftOut
 from mcmo.dataset.variables import Clinical, read_dates, read_events
@@ -26,7 +27,8 @@ class Dataset:
     feature_names: tuple[str, ...]
     values: Floats
     labels: dict[str, Floats]
-    """By gene: 1, 0, or NaN where missing."""
+    """By outcome: 1, 0, or NaN where missing."""
+    classes: dict[str, Classes]
     telltale_features: dict[str, tuple[str, ...]]
     """By outcome, the features of unknown meaning that alone nearly give it."""
     is_test: Bools
@@ -48,6 +50,7 @@ class Dataset:
     dice: Floats | None
     settings: FeatureSettings | None
     phase: str | None
+    """The one phase of all rows, or several side by side as in "arterial,venous". None if they are mixed."""
     phases: dict[str, int]
     """Patients by phase, among these rows."""
     synthetic: bool

@@ -1,6 +1,7 @@
 """A feature table's rows, each matched with what the label files say about its case or patient."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
@@ -13,17 +14,22 @@ from mcmo.cohort import (
     EXCLUDE_REASON,
     PATIENT_ID,
     PATIENT_NAMES,
+    PERSON_NAMES,
     PHASE,
     READER,
     id_columns,
     join_key,
     label_column,
     patients_of,
-    read_id,
 )
 from mcmo.dataset.table import FeatureTable, cells_of
 from mcmo.labels import LabelFile
 from mcmo.tables import find_columns, fold, is_missing, is_set, loose_name, read_numbers, with_points
+
+_EXTENSION = re.compile(r"(?:\.seg)?\.(?:nii|nrrd|nhdr|mh[ad]|dcm)(?:\.gz)?$", re.IGNORECASE)
+_KIND_OF_FILE = re.compile(
+    r"[-_ .](?:0000|ct|image|img|mask|seg|segmentation|label|roi)$|_segment_.*", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,11 @@ class Joined:
     """The text columns of the table and of every label sheet, for each row of the table."""
     disputes: dict[str, str]
     """By column, the refusal that its use meets because two sources disagree. Such a cell holds both."""
+    notes: tuple[str, ...]
+
+    @property
+    def file_names(self) -> list[str]:
+        return [self.table.source, *(match.file.name for match in self.matches if not match.file.only_fills)]
 
     @property
     def names(self) -> list[str]:
@@ -68,10 +79,11 @@ class Joined:
         return found
 
 
-def join_files(table: FeatureTable, files: Sequence[LabelFile]) -> Joined:
+def join_files(table: FeatureTable, files: Sequence[LabelFile], notes: Sequence[str]) -> Joined:
     """A label sheet may also say who the patient is, which set a case is in, or that it is excluded."""
-    patients = table_patients(table)
-    joined = Joined(table, [_match(file, table, patients) for file in files], table.columns, {})
+    patients = table.patients.copy()
+    matches = [_match(file, table, patients) for file in files]
+    joined = Joined(table, matches, table.columns, disputes={}, notes=(*table.notes, *notes))
     for match in joined.matches:
         if not match.file.from_variants:
             joined = _with_sheet(joined, match)
@@ -81,11 +93,8 @@ def join_files(table: FeatureTable, files: Sequence[LabelFile]) -> Joined:
     return replace(joined, columns=joined.columns.assign(**{PATIENT_ID: patients}), disputes=disputes)
 
 
-def table_patients(table: FeatureTable) -> "pd.Series[str]":
-    """Each row's patient, as far as the table itself says."""
-    stated = id_columns(list(table.columns), PATIENT_NAMES) or [PATIENT_ID]
-    ids = [read_id(text, table.source) for text in table.text(stated[0])]
-    return pd.Series(patients_of(table.case_ids, ids), table.columns.index, dtype=object)
+def is_path(text: str) -> bool:
+    return "/" in text or "\\" in text or bool(_EXTENSION.search(text))
 
 
 def _match(file: LabelFile, table: FeatureTable, patients: "pd.Series[str]") -> Match:
@@ -106,11 +115,27 @@ def _match(file: LabelFile, table: FeatureTable, patients: "pd.Series[str]") -> 
                 f"The id {min(known & crossed)} in {file.name} is one patient's case id and "
                 "another's patient id. Give the labels in a sheet whose id column is case_id or patient_id."
             )
+        if not any(ids.isin(known).any() for ids in kinds):
+            kinds = [max(_other_names(table, column), key=lambda ids: ids.isin(known).sum(), default=cases)]
         keys = pd.Series("", index=cases.index, dtype=object)
         for ids in reversed(kinds):
             keys = keys.mask(ids.isin(known), ids)
         matches.append(Match(file, column, keys, tuple(sorted(known.difference(*kinds)))))
     return max(matches, key=lambda match: (match.keys != "").sum())
+
+
+def _other_names(table: FeatureTable, id_column: str) -> Iterator["pd.Series[str]"]:
+    """What else may name the rows: a column that the file has too, a record number, or part of a path."""
+    for name, cells in table.columns.items():
+        if loose_name(name) in (loose_name(id_column), *PERSON_NAMES):
+            yield cells.map(join_key)
+        if name == CASE_ID or is_path(cells.iloc[0]):
+            paths = cells.map(lambda cell: _EXTENSION.sub("", cell.replace("\\", "/")))
+            folders = paths.map(lambda path: path.rpartition("/")[0])
+            for whole in (paths, paths.map(lambda path: _KIND_OF_FILE.sub("", path)), folders):
+                names = whole.map(lambda path: path.rpartition("/")[2])
+                if names.nunique() == whole.nunique():  # or two sites each have a 001.nii
+                    yield names.map(join_key)
 
 
 def _with_sheet(joined: Joined, match: Match) -> Joined:

@@ -57,24 +57,25 @@ class _Groups:
         return self._members[patient][0]
 
 
-def link_patients(joined: Joined, declared: Collection[str]) -> tuple[Joined, list[str]]:
+def link_patients(joined: Joined, declared: Collection[str]) -> Joined:
     """Rows that share an id or an image become one patient. `declared` columns are known to be neither."""
-    patients = joined.columns[PATIENT_ID]
+    patients = list(joined.columns[PATIENT_ID])
     groups, likeness = _Groups(patients), Likeness(joined.table.features)
     for match in joined.matches:
-        for _, sharing in patients[match.keys != ""].groupby(match.keys) if not match.keys.is_unique else ():
-            groups.merge(sharing)
+        for rows in _rows_by_value(list(match.keys), patients).values():
+            groups.merge(patients[row] for row in rows)
     notes = []
     for name, cells in _possible_links(joined.columns.drop(columns=list(declared))).items():
         sets = _rows_by_value(cells, list(map(groups.name, patients)))
         if _is_sure(name, sets, likeness):
-            merged = [groups.merge(patients.iloc[rows]) for rows in _plausible(sets, name)]
+            merged = [groups.merge(patients[row] for row in rows) for rows in _plausible(sets, name)]
             if any(merged):
                 notes.append(
                     f"Rows that share a value of {name} count as one patient. If it is neither an id nor an "
                     f"image, name it in {option('by')}."
                 )
-    return replace(joined, columns=joined.columns.assign(**{PATIENT_ID: patients.map(groups.name)})), notes
+    columns = joined.columns.assign(**{PATIENT_ID: list(map(groups.name, patients))})
+    return replace(joined, columns=columns, notes=(*joined.notes, *notes))
 
 
 def link_copies(cases: pd.DataFrame, values: Floats, is_test: Bools) -> tuple[tuple[str, ...], list[str]]:

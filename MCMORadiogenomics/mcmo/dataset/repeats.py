@@ -48,7 +48,7 @@ def other_readings(table: FeatureTable, rows: pd.DataFrame, used: pd.Index, feat
     places = used.get_indexer(others["primary"]), pd.Index(readers).get_indexer(others["folded"])
     values = np.full((len(used), len(readers), len(features)), np.nan)
     dice = np.full((len(used), len(readers)), np.nan)
-    values[places] = table.features.loc[others.index, features]
+    values[places] = table.values_at(others.index, features)
     dice[places] = overlaps.values
     names = tuple(spelling[name] or "unnamed" for name in readers)
     return Readings(values, names, None if np.isnan(dice).all() else dice)

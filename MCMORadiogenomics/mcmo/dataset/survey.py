@@ -1,36 +1,23 @@
 """The steps from a feature table and its labels to a dataset. Row and column order change nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
 from mcmo.base import InputError, Progress, listed
-from mcmo.cohort import (
-    CASE_ID,
-    DEFAULT_GENES,
-    LABEL,
-    PATIENT_ID,
-    PHASE,
-    label_column,
-    open_case_table,
-    without_folders,
-)
+from mcmo.cohort import DEFAULT_GENES, LABEL, label_column
+from mcmo.dataset.assembly import assemble
 from mcmo.dataset.dataset import Dataset
-from mcmo.dataset.join import Joined, join_files, table_patients
-from mcmo.dataset.leaks import telltale_features
-from mcmo.dataset.links import fold_groups, fold_notes, link_copies, link_patients
-from mcmo.dataset.outcomes import JoinReport, gene_outcome, join_note
+from mcmo.dataset.join import Joined, is_path, join_files
+from mcmo.dataset.layouts import open_feature_table
+from mcmo.dataset.links import link_patients
+from mcmo.dataset.names import Names, as_texts, split_names
+from mcmo.dataset.outcomes import Outcome, column_outcome, gene_outcome
+from mcmo.dataset.phases import plain_features
 from mcmo.dataset.provenance import check_settings_give
-from mcmo.dataset.repeats import other_readings
-from mcmo.dataset.roles import column_roles, tumour_size
 from mcmo.dataset.selection import Selection, select_rows
-from mcmo.dataset.split import held_out
 from mcmo.dataset.table import read_every_row
-from mcmo.dataset.variables import Names, as_texts, categories_of, clinical_variable, split_names
-from mcmo.features import FEATURE_NAMES, FeatureSettings
+from mcmo.features import FeatureSettings
 from mcmo.labels import (
     Sequenced,
     Sources,
@@ -38,9 +25,10 @@ from mcmo.labels import (
     no_labels,
     read_label_files,
     require_genes,
+    sequenced_question,
     unique_names,
 )
-from mcmo.tables import Source, name_words
+from mcmo.tables import Source
 
 
 @dataclass(frozen=True)
@@ -50,6 +38,8 @@ class Survey:
     dataset: Dataset
     problem: str | None
     """What the user must still choose or supply before training."""
+    needs_sequenced: bool
+    """Whether a label file cannot say who was sequenced."""
     joined: Joined
     selection: Selection
 
@@ -66,112 +56,88 @@ def survey_dataset(
     table: Source,
     genes: Names = (),
     *,
+    outcome: Names | Mapping[str, str] = (),
     labels: Sources = (),
     sequenced: Sequenced = None,
     features: Names | None = None,
     settings: FeatureSettings | None = None,
     group: str | None = None,
-    phase: str | None = None,
+    phase: Names | None = None,
     clinical: Names = (),
     columns: Names = (),
     progress: Progress | None = None,
 ) -> Survey:
     """Join a table with its labels. A phase or labels still to be given are reported and not refused.
 
-    With no `genes`, those of VHL, PBRM1 and BAP1 that have labels are used, or else a ``label`` column.
+    Each `outcome` is a text such as ``grade=3,4``. It takes its column's name, or a mapping's key.
+    With neither it nor `genes`, those of VHL, PBRM1 and BAP1 that have labels are used, or else ``label``.
     `group`, `clinical` and `columns` name columns of the table or a label sheet, which are never features.
     """
-    genes, clinical, features = as_texts(genes), as_texts(clinical), as_texts(features)
-    asked = [*as_texts(group), *clinical, *as_texts(columns)]
-    opened = open_case_table(table, split_names([*genes, *asked, *features], ()), progress)
-    own_genes, own_asked, features = (split_names(texts, opened.header) for texts in (genes, asked, features))
-    possible = unique_names([*own_genes, *DEFAULT_GENES, LABEL])
-    whole = read_every_row(opened, features, settings, [*possible, *own_asked], progress)
+    definitions, genes = _definitions(outcome, as_texts(genes))
+    clinical, features = as_texts(clinical), as_texts(features)
+    declared = [*clinical, *as_texts(columns)]
+    asked = [*as_texts(group), *declared]
+
+    opened = open_feature_table(table, split_names([*genes, *asked, *features], ()), progress)
+    in_use = [*split_names(asked, opened.header), *(column for column, _ in definitions.values())]
+    named_genes = unique_names(split_names(genes, opened.header))
+    possible = unique_names([*named_genes, *DEFAULT_GENES, LABEL])
+    features = split_names(features, opened.header)
+    to_read, their_phases = plain_features(features, opened.header)
+    whole = read_every_row(opened, to_read, settings, [*possible, *in_use], progress)
     if whole.settings:
         check_settings_give(whole.source, whole.feature_names, whole.settings)
+    patients = dict(zip(whole.case_ids, whole.patients, strict=True))
     files, file_notes = read_label_files(
-        labels,
-        unique_names(own_genes) or possible,
-        sequenced,
-        columns=own_asked,
-        patients=dict(zip(whole.case_ids, table_patients(whole), strict=True)),
-        progress=progress,
+        labels, named_genes or possible, sequenced, columns=in_use, patients=patients, progress=progress
     )
-    joined = join_files(whole, files)
-    declared = split_names([*clinical, *as_texts(columns)], joined.names)
-    joined, link_notes = link_patients(joined, set(map(joined.find, declared)) - {PATIENT_ID})
-    selection = select_rows(joined, phase)
-    is_test, split_notes = held_out(joined, selection)
+    joined = join_files(whole, files, file_notes)
+    joined = link_patients(joined, list(map(joined.find, split_names(declared, joined.names))))
+    selection = select_rows(joined, their_phases or as_texts(phase))
 
-    sources = [whole.source, *(file.name for file in files if not file.only_fills)]
-    named = {text: tuple(split_names(text, joined.names)) for text in asked}
-    clinical = unique_names(split_names(clinical, joined.names))
-    outcomes = {gene: gene_outcome(joined, selection, gene) for gene in _genes(joined, genes, sources)}
-    _keep_labels_out(list(outcomes), clinical, whole.feature_names)
-
-    names = sorted(whole.feature_names, key=_feature_order)
-    values = np.ascontiguousarray(whole.features.loc[selection.used, names])
-    readings = other_readings(whole, selection.rows, selection.used, names)
-    case_ids = tuple(selection.cases[CASE_ID])
-    patients, copy_notes = link_copies(selection.cases, values, is_test)
-    texts = _columns(joined, selection, split_names(asked, joined.names))
-    groups, chance_links = fold_groups(patients, values, texts.drop(columns=declared))
-    tied = is_test & np.isin(groups, groups[~is_test])
-    telltale = {
-        gene: telltale_features(gene, outcome.labels, names, values) for gene, outcome in outcomes.items()
-    }
-    label_columns = [label_column(gene, list(texts)) or "" for gene in outcomes]
-    size_name, size = tumour_size(names, values, texts)
-
-    notes = [*whole.notes, *file_notes, *link_notes, *split_notes, *selection.notes, *copy_notes]
-    notes += fold_notes(chance_links, patients, tied)
-    for gene, outcome in outcomes.items():
-        notes += outcome.notes
-        if telltale[gene]:
-            notes.append(
-                f"{listed(telltale[gene])} alone nearly gives {gene}. Check that it is an image feature."
-            )
-        if outcome.report.missing or outcome.report.unmatched_labels:
-            notes.append(join_note(gene, outcome.report))
-    dataset = Dataset(
-        case_ids=case_ids,
-        patient_ids=patients,
-        feature_names=tuple(names),
-        values=values,
-        labels={gene: outcome.labels for gene, outcome in outcomes.items()},
-        is_test=is_test,
-        fold_groups=groups,
-        chance_links=chance_links,
-        tied_to_training=tied,
-        telltale_features=telltale,
-        columns=texts,
-        roles=column_roles(texts, label_columns, clinical),
-        size_name=size_name,
-        size=size,
-        phases=dict(
-            selection.cases[selection.cases[PHASE] != ""].groupby(PHASE)[PATIENT_ID].nunique().items()
-        ),
-        left_out=selection.left_out,
-        named=named,
-        clinical={name: clinical_variable(joined, selection, name) for name in clinical},
-        repeats=readings.values,
-        repeat_names=readings.names,
-        dice=readings.dice,
-        settings=whole.settings,
-        phase=selection.phase,
-        synthetic=whole.synthetic,
-        flow=selection.flow,
-        rows_read=len(whole.columns),
-        join={gene: outcome.report for gene, outcome in outcomes.items()},
-        notes=tuple(dict.fromkeys(without_folders(note, sources) for note in notes)),
+    outcomes = {gene: gene_outcome(joined, selection, gene) for gene in _genes(joined, genes, definitions)}
+    for name, (column, values) in definitions.items():
+        outcomes[name] = column_outcome(joined, selection, column, values)
+    clinical = list(unique_names(split_names(clinical, joined.names)))
+    _keep_labels_out(outcomes, [*clinical, *whole.feature_names])
+    dataset = assemble(
+        joined,
+        selection,
+        outcomes,
+        named={text: tuple(split_names(text, joined.names)) for text in asked},
+        declared=split_names(declared, joined.names),
+        clinical=clinical,
+        phased_features=features if their_phases else None,
     )
-    problem = selection.phase_problem or _label_problem(dataset.join, sources)
-    return Survey(dataset, problem, joined, selection)
+    question = _sequenced_question(joined, outcomes)
+    problem = selection.phase_problem or _label_problem(joined, outcomes) or question
+    return Survey(dataset, problem, bool(question), joined, selection)
 
 
-def _genes(joined: Joined, asked: Names, sources: Sequence[str]) -> tuple[str, ...]:
-    genes = unique_names(split_names(asked, joined.names)) or default_genes(joined.names)
-    require_genes(genes, joined.names, sources)
+def _definitions(
+    outcome: Names | Mapping[str, str], genes: list[str]
+) -> tuple[dict[str, tuple[str, str]], list[str]]:
+    """By name, each outcome's column and positive values. One with no values joins the yes-or-no `genes`."""
+    given = outcome.items() if isinstance(outcome, Mapping) else [("", text) for text in as_texts(outcome)]
+    definitions: dict[str, tuple[str, str]] = {}
+    yes_or_no = list(genes)
+    for name, text in dict.fromkeys(given):
+        column, has_values, values = map(str.strip, text.partition("="))
+        if not has_values:
+            yes_or_no.append(column)
+        elif name or column not in (*definitions, *genes):
+            definitions[name or column] = column, values
+        else:
+            definitions[f"{column}={values}"] = column, values
+    return definitions, yes_or_no
+
+
+def _genes(joined: Joined, asked: Names, definitions: Mapping[str, object]) -> tuple[str, ...]:
+    genes = unique_names(split_names(asked, joined.names))
+    if not genes and definitions:
+        return ()
+    genes = genes or default_genes(joined.names)
+    require_genes(genes, joined.names, joined.file_names)
     # A sheet may be there for its clinical columns, but a MAF that gives no label is a mistake.
     variant_lists = [match.file.name for match in joined.matches if match.file.from_variants]
     if variant_lists and not any(map(joined.sources, genes)):
@@ -179,41 +145,34 @@ def _genes(joined: Joined, asked: Names, sources: Sequence[str]) -> tuple[str, .
     return genes
 
 
-def _columns(joined: Joined, selection: Selection, asked: Sequence[str]) -> pd.DataFrame:
-    column_of = {name: joined.find(name) for name in asked}
-    unasked = set(joined.columns) - {CASE_ID, PATIENT_ID, *column_of.values()}
-    column_of |= {name: name for name in sorted(unasked)}
-    cells = {name: categories_of(joined, column) for name, column in column_of.items()}
-    return (
-        pd.DataFrame(cells, index=joined.columns.index, dtype=object)
-        .loc[selection.used]
-        .reset_index(drop=True)
-    )
-
-
-def _feature_order(name: str) -> tuple[int, str, str]:
-    """Our own features keep their usual order, and others are sorted by name."""
-    place = FEATURE_NAMES.index(name) if name in FEATURE_NAMES else len(FEATURE_NAMES)
-    return place, "_".join(name_words(name)), name
-
-
-def _keep_labels_out(genes: Sequence[str], clinical: Sequence[str], features: Sequence[str]) -> None:
-    for gene in genes:
-        column = label_column(gene, clinical) or label_column(gene, features)
+def _keep_labels_out(outcomes: dict[str, Outcome], inputs: Sequence[str]) -> None:
+    for name, outcome in outcomes.items():
+        column = label_column(outcome.classes.column or name, inputs)
         if column:
             raise InputError(
                 f"{column} is the label to predict, so it cannot also be a feature or a variable."
             )
 
 
-def _label_problem(reports: dict[str, JoinReport], sources: Sequence[str]) -> str | None:
-    if not reports:
-        return no_labels(sources)
-    for report in reports.values():
+def _label_problem(joined: Joined, outcomes: dict[str, Outcome]) -> str | None:
+    if not outcomes:
+        return no_labels(joined.file_names)
+    for report in (outcome.report for outcome in outcomes.values()):
         if not report.matched:
+            are_paths = any(map(is_path, report.unmatched_cases))
+            advice = "Add a case_id column to the table." if are_paths else "Spell the ids alike in both."
             return (
-                f"No case of {sources[0]} is in {listed(report.sources)}. The table has ids such as "
+                f"No case of {joined.table.source} is in {listed(report.sources)}. The table has ids such as "
                 f"{listed(report.unmatched_cases, 3)}; the labels have "
-                f"{listed(report.unmatched_labels, 3) or 'none'}. Spell the ids alike in both."
+                f"{listed(report.unmatched_labels, 3) or 'none'}. {advice}"
             )
+    return None
+
+
+def _sequenced_question(joined: Joined, outcomes: dict[str, Outcome]) -> str | None:
+    files = [match.file for match in joined.matches]
+    for gene, outcome in outcomes.items():
+        question = sequenced_question(gene, files, outcome.uncovered)
+        if question and outcome.classes.column is None:
+            return question
     return None

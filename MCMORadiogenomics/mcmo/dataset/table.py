@@ -12,6 +12,9 @@ from mcmo.base import Floats, InputError, Progress, counted, listed, option
 from mcmo.cohort import (
     CASE_ID,
     EXCLUDE_REASON,
+    PATIENT_ID,
+    PATIENT_NAMES,
+    PHASE,
     READER,
     RESERVED,
     SETTINGS,
@@ -22,14 +25,27 @@ from mcmo.cohort import (
     is_bookkeeping,
     is_stability,
     is_summary,
-    open_case_table,
+    patients_of,
+    primary_rows,
     read_id,
     role_by_name,
 )
 from mcmo.dataset.feature_columns import candidate_features, feature_spelling, looks_measured, picked_features
+from mcmo.dataset.layouts import open_feature_table
+from mcmo.dataset.phases import pair_phases, plain_features
 from mcmo.dataset.provenance import check_pyradiomics_settings, table_settings
-from mcmo.features import FeatureSettings, describe_feature, find_volume
-from mcmo.tables import Source, Table, as_text, clean, is_set, loose_name, read_numbers, with_points
+from mcmo.features import FeatureSettings, combine_phases, describe_feature, find_volume
+from mcmo.tables import (
+    Source,
+    Table,
+    as_text,
+    clean,
+    is_set,
+    loose_name,
+    read_category,
+    read_numbers,
+    with_points,
+)
 
 CHANGED_CONTOUR = "changed contour"
 EXCLUDED = "excluded: "
@@ -59,6 +75,17 @@ class FeatureTable:
     def values(self) -> Floats:
         return np.ascontiguousarray(self.features, dtype=float)
 
+    @cached_property
+    def patients(self) -> "pd.Series[str]":
+        """Each row's patient, as far as the table's own names say."""
+        stated = id_columns(list(self.columns), PATIENT_NAMES) or [PATIENT_ID]
+        ids = [read_id(text, self.source) for text in self.text(stated[0])]
+        return pd.Series(patients_of(self.case_ids, ids), self.columns.index, dtype=object)
+
+    def values_at(self, rows: pd.Index, names: Sequence[str]) -> Floats:
+        places = np.ix_(self.features.index.get_indexer(rows), self.features.columns.get_indexer(names))
+        return self.values[places]
+
     def text(self, name: str) -> list[str]:
         return list(cells_of(self.columns, name))
 
@@ -86,9 +113,11 @@ def read_feature_table(
     """The measured tumours of a file or DataFrame: no row that is excluded, empty or a changed contour.
 
     With `features`, the values come in that order. `settings` that differ from the table's are refused.
+    Features of several phases give one row for each tumour, from its primary readings.
     """
-    opened = open_case_table(table, [*not_features, *(features or ())], progress)
-    whole = read_every_row(opened, features, settings, not_features, progress)
+    opened = open_feature_table(table, [*not_features, *(features or ())], progress)
+    to_read, phases = plain_features(features or (), opened.header)
+    whole = read_every_row(opened, to_read, settings, not_features, progress)
     reasons = whole.why_left_out(cells_of(whole.columns, EXCLUDE_REASON))
     kept = reasons == ""
     if not kept.any():
@@ -97,7 +126,8 @@ def read_feature_table(
     notes = whole.notes
     if skipped:
         notes += (f"Left out {counted(len(skipped), 'row')}, excluded or empty: {listed(skipped)}.",)
-    return replace(whole, features=whole.features[kept], columns=whole.columns[kept], notes=notes)
+    measured = replace(whole, features=whole.features[kept], columns=whole.columns[kept], notes=notes)
+    return _side_by_side(measured, phases, features) if phases else measured
 
 
 def read_every_row(
@@ -137,6 +167,38 @@ def read_every_row(
         settings=table_settings(table.name, cells_of(columns, SETTINGS)[is_measured], settings),
         synthetic=any(map(is_set, cells_of(columns, SYNTHETIC))),
         notes=tuple(notes),
+    )
+
+
+def _side_by_side(table: FeatureTable, phases: list[str], features: Sequence[str] | None) -> FeatureTable:
+    rows = pd.DataFrame({"case": table.case_ids, "patient": list(table.patients), "phase": table.text(PHASE)})
+    primaries = primary_rows(table.case_ids, list(table.patients), table.text(PHASE), table.text(READER))
+    rows = rows[[primary == row for row, primary in enumerate(primaries)]]
+    pairs = pair_phases(list(rows["case"]), list(rows["patient"]), list(rows["phase"]), phases)
+    if not pairs:
+        raise InputError(
+            f"No tumour in {table.source} has the phases {listed(phases)}, which the model needs. Give a row "
+            f"for each, with a {PHASE} column and the same {PATIENT_ID}."
+        )
+    scans = dict(zip(phases, rows.index.to_numpy()[np.transpose(pairs)], strict=True))
+    by_phase = {phase: table.values[positions] for phase, positions in scans.items()}
+    values, names = combine_phases(by_phase, table.feature_names, features)
+    first, *others = (table.columns.iloc[positions] for positions in scans.values())
+    for other in others:
+        first = first.mask(first == "", other.to_numpy())
+    unused = rows.drop(index=np.concatenate(list(scans.values())))
+    is_wanted = unused["phase"].map(lambda phase: read_category(phase, phases) in phases).astype(bool)
+    lacking = sorted(
+        set(unused.loc[is_wanted | ~unused["patient"].isin(table.patients[first.index]), "case"])
+    )
+    notes = (
+        [f"Left out, as they lack one of the phases {listed(phases)}: {listed(lacking)}."] if lacking else []
+    )
+    return replace(
+        table,
+        features=pd.DataFrame(values, index=first.index, columns=list(names)),
+        columns=first.assign(**{PHASE: ",".join(phases)}),
+        notes=(*table.notes, *notes),
     )
 
 

@@ -1,8 +1,8 @@
-"""Columns that describe a case: which ones a user means, and their values as numbers or categories."""
+"""Columns that describe a case: their values as numbers, categories, events or dates."""
 
 import re
 import warnings
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -11,39 +11,15 @@ from mcmo.base import Floats, InputError
 from mcmo.cohort import CASE_ID, PATIENT_ID, read_label
 from mcmo.dataset.join import Joined
 from mcmo.dataset.selection import Selection
-from mcmo.tables import fold, loose_name, read_categories, read_numbers
+from mcmo.tables import fold, read_categories, read_numbers
 
 MAX_CATEGORIES = 20
 
-Names = str | Iterable[str]
 Clinical = Floats | tuple[str, ...]
 
-_COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^(\[]*[)\]])")
-_MOST_COMMAS_IN_A_NAME = 8
 _DATE = re.compile(r"\d{1,4}([-/. ])\w{1,9}\1\d{1,4}")
 _EVENTS = dict.fromkeys(("dead", "died", "death", "deceased", "event", "progressed", "recurred"), 1.0)
 _EVENTS |= dict.fromkeys(("alive", "living", "censored", "no event", "disease free", "diseasefree"), 0.0)
-
-
-def as_texts(names: Names | None) -> list[str]:
-    return [names] if isinstance(names, str) else list(() if names is None else names)
-
-
-def split_names(texts: Names | None, known: Collection[str]) -> list[str]:
-    """The names in texts such as ``Age, years,sex``. A comma parts two, unless it is part of a known one."""
-    spellings = {(loose_name(name), name.count(",")) for name in known if "," in name}
-    names = []
-    for text in as_texts(texts):
-        pieces = _COMMA_OUTSIDE_BRACKETS.split(text)
-        while pieces:
-            count = min(len(pieces), _MOST_COMMAS_IN_A_NAME + 1)
-            name = ",".join(pieces[:count])
-            while count > 1 and (loose_name(name), name.count(",")) not in spellings:
-                count -= 1
-                name = ",".join(pieces[:count])
-            names.append(name.strip())
-            pieces = pieces[count:]
-    return list(dict.fromkeys(filter(None, names)))
 
 
 def categories_of(joined: Joined, column: str) -> "pd.Series[str]":

@@ -36,6 +36,8 @@ class Table:
     header: list[str]
     titles: list[Row]
     """The filled rows down to the header, which is the last."""
+    sample: list[Row]
+    """The first filled rows below it."""
     notation: Notation
     notes: tuple[str, ...] = ()
 
@@ -171,7 +173,7 @@ def _find_table(
     score = (len(header) > 1, likeness(top)[1], bool(below), top == 0 and regular, filled[top])
     # Spreadsheets separate with semicolons where the decimal mark is a comma.
     notation = find_notation(chain.from_iterable(below), "," if grid.separator == ";" else ".")
-    return score, Table(grid, header, rows[: top + 1], notation)
+    return score, Table(grid, header, rows[: top + 1], rows[top + 1 :], notation)
 
 
 def _column_name(text: str, position: int) -> str:
