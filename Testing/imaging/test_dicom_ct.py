@@ -155,23 +155,6 @@ def test_two_phases_whose_slices_interleave_are_not_stacked_as_one(tmp_path):
         load_region(save_slices(first + second, tmp_path), MASK)
 
 
-@pytest.mark.parametrize("missing", [1, 7, 14])
-def test_a_missing_slice_is_refused(tmp_path, missing):
-    slices = ct_slices(CT)
-    del slices[missing]
-    with pytest.raises(InputError, match="unevenly spaced, from 3 to 6 mm"):
-        load_region(save_slices(slices, tmp_path), MASK)
-
-
-@pytest.mark.parametrize(("axis", "cause"), [(1, "gantry tilt"), (2, "unevenly spaced")])
-def test_tilted_or_uneven_slices_are_refused(tmp_path, axis, cause):
-    slices = ct_slices(CT)
-    for index, dataset in enumerate(slices):
-        dataset.ImagePositionPatient[axis] += max(index - 8, 0) if axis == 2 else index / 2
-    with pytest.raises(InputError, match=cause):
-        load_region(save_slices(slices, tmp_path), MASK)
-
-
 @pytest.mark.parametrize("kept", [300, 5000])
 def test_a_truncated_slice_is_refused(tmp_path, kept):
     slices = ct_slices(CT)

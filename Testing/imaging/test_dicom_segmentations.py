@@ -7,7 +7,7 @@ import SimpleITK as sitk
 
 from mcmo import InputError
 from mcmo.imaging.load import load_region
-from support.phantom import CENTRE_MM, as_image, ball, ct_values, phantom, saved, stored_as
+from support.phantom import CENTRE_MM, ORIGIN, SPACING, as_image, ball, ct_values, phantom, saved, stored_as
 from support.phantom_dicom import circles, ct_slices, save_rtstruct, save_seg, save_slices
 
 CT, MASK = phantom()
@@ -178,3 +178,121 @@ def test_no_cut_among_the_contours_of_an_rtstruct_goes_unnoticed(slices, tmp_pat
         path.write_bytes(whole[:-cut])
         with pytest.raises(InputError, match="truncated"):
             load_region(CT, path)
+
+
+def on_slices(*polygons):
+    """Contours with these corners, in voxels, on slices 5 to 9."""
+    return [
+        np.array([(*corner, z) for corner in one]) * SPACING + ORIGIN
+        for z in range(5, 10)
+        for one in polygons
+    ]
+
+
+def square(left, right, top, bottom, out=0.5):
+    return [
+        (left - out, top - out),
+        (right + out, top - out),
+        (right + out, bottom + out),
+        (left - out, bottom + out),
+    ]
+
+
+def block(left, right, top, bottom):
+    voxels = ball(0)
+    voxels[5:10, top : bottom + 1, left : right + 1] = True
+    return voxels
+
+
+def retyped(path, kind, which=np.s_[:]):
+    def change(dataset):
+        for contour in dataset.ROIContourSequence[0].ContourSequence[which]:
+            contour.ContourGeometricType = kind
+
+    return edit(path, change)
+
+
+def diamond(radius):
+    y, x = np.indices((64, 64))
+    corners = [(30, 30 - radius), (30 + radius, 30), (30, 30 + radius), (30 - radius, 30)]
+    return corners, block(0, 63, 0, 63) & (abs(x - 30) + abs(y - 30) <= radius)
+
+
+@pytest.mark.parametrize(
+    ("polygons", "expected"),
+    [
+        ([square(18, 30, 30, 42, out=0)], block(18, 30, 30, 42)),
+        ([diamond(9)[0], diamond(4)[0]], diamond(9)[1] & ~diamond(3)[1]),
+        ([diamond(9)[0], diamond(9)[0][::-1]], diamond(9)[1] & ~diamond(8)[1]),
+        (
+            [diamond(9)[0], [(41, 30)], [(19, 28), (19, 32)]],
+            diamond(9)[1] | block(41, 41, 30, 30) | block(19, 19, 28, 32),
+        ),
+    ],
+)
+def test_contours_traced_through_voxel_centres_keep_those_voxels(slices, tmp_path, polygons, expected):
+    path = save_rtstruct(slices, {"GTV": on_slices(*polygons)}, tmp_path / "rt.dcm")
+    assert np.array_equal(load_region(CT, path, margin_mm=np.inf, keep_specks=True).mask, expected)
+
+
+def test_contours_that_partly_overlap_add_up_unless_their_type_says_otherwise(slices, tmp_path):
+    boxes = [(10, 30, 20, 44), (26, 40, 30, 40), (13, 22, 24, 40), (16, 19, 28, 36)]
+    first, second, hole, island = (block(*box) for box in boxes)
+    path = save_rtstruct(slices, {"GTV": on_slices(*(square(*box) for box in boxes))}, tmp_path / "rt.dcm")
+    assert np.array_equal(drawn(CT, path), (first | second) ^ hole ^ island)
+    assert np.array_equal(drawn(CT, retyped(path, "CLOSEDPLANAR_XOR")), first ^ second ^ hole ^ island)
+
+
+def test_a_contour_repeated_from_another_start_is_no_hole(slices, tmp_path):
+    path = save_rtstruct(slices, {"GTV": [*OUTLINE, OUTLINE[3][::-1]]}, tmp_path / "rt.dcm")
+    assert np.array_equal(drawn(CT, path), ball())
+
+
+@pytest.mark.parametrize("kind", ["INTERPOLATED_PLANAR", "OPEN_PLANAR", "OPEN_NONPLANAR", ""])
+@pytest.mark.parametrize("which", [np.s_[:], np.s_[1:3]])
+def test_a_ring_is_filled_whatever_its_type(slices, tmp_path, kind, which):
+    path = retyped(save_rtstruct(slices, {"GTV": OUTLINE}, tmp_path / "rt.dcm"), kind, which)
+    assert np.array_equal(drawn(CT, path), ball())
+
+
+def test_a_contour_that_is_really_open_is_refused(slices, tmp_path):
+    path = save_rtstruct(slices, {"GTV": [OUTLINE[0][:400], *OUTLINE[1:]]}, tmp_path / "rt.dcm")
+    with pytest.raises(InputError, match="open line"):
+        load_region(CT, retyped(path, "OPEN_PLANAR", np.s_[:1]))
+
+
+@pytest.mark.parametrize(
+    ("others", "message"),
+    [
+        ({"Body": OUTLINE, "GTV": []}, "empty: 'GTV'"),
+        ({"Body": OUTLINE, "GTV": [OUTLINE[0][:1]]}, "empty: 'GTV'"),
+        ({"Aussenkontur": OUTLINE, "Zielvolumen": []}, "none was chosen.*Zielvolumen"),
+    ],
+)
+def test_another_region_is_not_measured_for_an_empty_one(slices, tmp_path, others, message):
+    with pytest.raises(InputError, match=message):
+        load_region(CT, save_rtstruct(slices, others, tmp_path / "rt.dcm"))
+
+
+def test_a_seg_needs_only_the_attributes_that_place_it(slices, series, tmp_path):
+    needed = {
+        *(
+            "Rows",
+            "Columns",
+            "BitsAllocated",
+            "NumberOfFrames",
+            "PixelData",
+            "SegmentSequence",
+            "SegmentNumber",
+        ),
+        *("SharedFunctionalGroupsSequence", "PerFrameFunctionalGroupsSequence"),
+        *("PixelMeasuresSequence", "PixelSpacing", "PlanePositionSequence", "ImagePositionPatient"),
+        *("PlaneOrientationSequence", "ImageOrientationPatient"),
+    }
+
+    def strip(dataset):
+        dataset.walk(lambda parent, element: element.keyword in needed or parent.pop(element.tag))
+
+    assert np.array_equal(
+        drawn(series, edit(save_seg(slices, {"Mass": ball()}, tmp_path / "s"), strip)), ball()
+    )

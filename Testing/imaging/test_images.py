@@ -159,6 +159,28 @@ def test_values_that_cannot_be_hounsfield_units_are_refused_with_the_likely_caus
             load_region(image, MASK)
 
 
+@pytest.mark.parametrize("padding", [-2000, -1024, -976, -100])
+@pytest.mark.parametrize("where", [np.s_[:, :3], np.s_[:, :22], ~ball(12)])
+@pytest.mark.parametrize("cause", ["intercept", "been normalised"])
+def test_padding_does_not_switch_the_check_off(padding, where, cause):
+    values = NOT_CT[cause].copy()
+    values[where] = padding
+    with pytest.raises(InputError, match=cause):
+        load_region(as_image(values), MASK)
+
+
+def test_an_intercept_that_was_applied_twice_is_refused():
+    with pytest.raises(InputError, match="applied twice"):
+        load_region(as_image(ct_values() - 1024), MASK)
+
+
+@pytest.mark.parametrize("around", [-850, -80, 40, 180])
+def test_a_calcified_tumour_is_in_hounsfield_units(around):
+    values = ct_values() + np.where(ball(), 900, around + 80)
+    values[:, :, -8:] = ct_values()[:, :, -8:]
+    assert load_region(as_image(values), MASK, margin_mm=0).notes == ()
+
+
 def test_a_tumour_deep_in_enhancing_tissue_is_not_mistaken_for_another_modality():
     values = np.abs(ct_values())
     values[:, :, -1] = -1000

@@ -21,7 +21,7 @@ from mcmo.imaging.volume import Volume
 
 # The number of voxels and their sum in Hounsfield units.
 IMAGES = {
-    "dcm_qa_ct/GE": "gantry tilt",
+    "dcm_qa_ct/GE": (2097152, -1242429442),
     "dcmqi/23x38x3/image": (2622, 310),
     "dcmqi/23x38x3/multiframe/mf.dcm": (2622, 310),
     "dcmqi/ct-3slice": (786432, -750951030),
@@ -37,7 +37,7 @@ IMAGES = {
     "kidney/case1/arterial.nii.gz": (3604510, -127845754),
     "kidney/case1/late.nii.gz": (497016, -15775328),
     "lung1-rtstruct/LUNG1-001/image_slab": (6553600, -4971673117),
-    "pydicom/CT2": "unevenly spaced",
+    "pydicom/CT2": (1024, 571235),
     "pydicom-data/eCT_Supplemental.dcm": (524288, -337621504),
     "rt-utils/mock_data/ct_1.dcm": (524288, -438048169),
     "rt-utils/mock_data/ct_2.dcm": (524288, -438048169),
@@ -75,6 +75,7 @@ MASKS = {
     "ibsi/sarcoma/CT_mask.nii.gz": {None: 117145},
     "ibsi/sarcoma/dicom/mask/RS.dcm": {None: 117145},
     "kidney/case0/Segmentation.seg.nrrd": {"Kidney": 915679, None: 18491},
+    "kidney/case0/rt-utils.dcm": {None: 18491},
     "kidney/case0/mask.nii.gz": {1: 279580, 2: 18491},
     "kidney/case0/mask_kits23.nii.gz": {1: 256200, 2: 20462},
     "kidney/case1/mask.nii.gz": {1: 731090, 2: 22771},
@@ -103,6 +104,7 @@ BENCHMARKED = ("kits23-masks", "lidc")
 
 # Contours need their scan. That of the prostate is not among the data, so its grid stands in.
 SCANS = {
+    "kidney/case0/rt-utils": "kidney/case0/dicom",
     "ibsi/lung": "ibsi/lung/dicom/image",
     "ibsi/sarcoma": "ibsi/sarcoma/dicom/image",
     "lung1-rtstruct": "lung1-rtstruct/LUNG1-001/image_slab",
@@ -209,6 +211,15 @@ def test_a_kidney_case_gives_the_same_features_from_nifti_dicom_and_seg_nrrd(ct)
     expected = dict(extract_features(case / "arterial.nii.gz", case / "mask.nii.gz", 2))
     assert dict(extract_features(case / "dicom", case / "mask.nii.gz", 2)) == expected
     assert dict(extract_features(case / "dicom", case / "Segmentation.seg.nrrd")) == expected
+
+
+def test_the_contours_that_rt_utils_wrote_give_the_tumour_that_it_was_given(ct):
+    case = ct / "kidney" / "case0"
+    region = load_region(case / "dicom", case / "rt-utils.dcm")
+    assert (
+        region.contour_hash() == load_region(case / "arterial.nii.gz", case / "mask.nii.gz", 2).contour_hash()
+    )
+    assert region.image[region.mask].mean() == pytest.approx(121.10, abs=0.005)
 
 
 def test_a_label_map_stored_flipped_lands_on_its_organ(ct):

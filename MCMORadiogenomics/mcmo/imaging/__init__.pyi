@@ -5,10 +5,11 @@ from .dicom.ct import slice_metadata as slice_metadata
 from .dicom.finding import files_under as files_under
 from .dicom.finding import is_dicom as is_dicom
 from .dicom.tree import scan_tree as scan_tree
-from .files.itk import is_itk_file as is_itk_file
+from .files.formats import is_itk_file as is_itk_file
 from .files.structures import is_structure_folder as is_structure_folder
 from .files.write import write_case as write_case
 from .files.write import write_segment as write_segment
+from .grid import Box as Box
 from .grid import Grid as Grid
 from .grid import occupied_box as occupied_box
 from .kidney import NO_KIDNEY as NO_KIDNEY
@@ -17,6 +18,7 @@ from .lesions import check_measurable as check_measurable
 from .lesions import lesion_volumes as lesion_volumes
 from .lesions import parse_lesion as parse_lesion
 from .limits import MAX_REGION_VOXELS as MAX_REGION_VOXELS
+from .load import check_outline as check_outline
 from .load import load_region as load_region
 from .names import named_like_kidney as named_like_kidney
 from .names import named_like_organ as named_like_organ

@@ -5,6 +5,7 @@ As in SimpleITK, a grid lists its axes as x, y, z in LPS millimetres, and arrays
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import permutations, product
 from typing import Any, Self
 
@@ -18,7 +19,12 @@ from mcmo.imaging.limits import MAX_SIDE, MAX_VOXELS, SPACING_RANGE_MM
 Box = tuple[slice, ...]
 """Part of an array, in the array's order of axes."""
 
-_MAX_SHEAR = 2e-3  # a tenth of a degree
+RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0])
+
+SAME_PLACE = 0.05
+"""Of a voxel. Headers round their numbers."""
+
+_MAX_SHEAR = 0.0176  # one degree, which changes no length by 1%
 _FARTHEST_ORIGIN_MM = 1e6
 
 
@@ -41,7 +47,7 @@ class Grid:
     def shape(self) -> tuple[int, ...]:
         return self.size[::-1]
 
-    @property
+    @cached_property
     def steps(self) -> Floats:
         """Each column leads from a voxel to its neighbour."""
         return self.direction * self.spacing
@@ -54,7 +60,7 @@ class Grid:
         return np.asarray(indices) @ self.steps.T + self.origin
 
     def indices(self, points: ArrayLike) -> Floats:
-        return (np.asarray(points) - self.origin) @ np.linalg.inv(self.steps).T
+        return (np.asarray(points) - self.origin) @ self._inverse.T
 
     def corners(self) -> Floats:
         """The eight outer corners, in the patient."""
@@ -72,6 +78,18 @@ class Grid:
         corners = np.rint(self.indices(window.corners()) + 0.5).astype(int)
         return tuple(map(slice, corners.min(axis=0).tolist(), corners.max(axis=0).tolist()))[::-1]
 
+    def coincides(self, other: "Grid", within: float = SAME_PLACE) -> bool:
+        """Whether each voxel of the other grid lies on the one with the same index here."""
+        return bool(np.abs(self.indices(other.corners()) - self.indices(self.corners())).max() < within)
+
+    def moved(self, source: "Grid", target: "Grid") -> "Grid":
+        """This grid, taken along as each voxel of `source` goes to that of `target` with the same index."""
+        if source is target:
+            return self
+        steps = target.steps @ source._inverse @ self.steps
+        spacing = np.linalg.norm(steps, axis=0)
+        return Grid(self.size, spacing, target.points(source.indices(self.origin)), steps / spacing)
+
     def overlap(self, window: "Grid") -> tuple[Box, Box]:
         """The voxels shared with another extent of this lattice: where they are here, and where there."""
         here, there = [], []
@@ -84,7 +102,9 @@ class Grid:
 
     def to_lps(self) -> "Grid":
         """The same voxels, on the axes nearest to left, posterior and superior."""
-        order, reverse = self._nearest_axes()
+        order, reverse = self._nearest_axes
+        if order == [0, 1, 2] and not reverse.any():
+            return self
         first = np.zeros(3)
         first[order] = reverse * (np.take(self.size, order) - 1)
         direction = self.direction[:, order] * np.where(reverse, -1, 1)
@@ -94,12 +114,12 @@ class Grid:
 
     def array_to_lps(self, array: NDArray[Any]) -> NDArray[Any]:
         """A view of an array that is stored as this grid is, in the order of `to_lps`."""
-        order, reverse = self._nearest_axes()
+        order, reverse = self._nearest_axes
         return np.flip(array.T.transpose(order), tuple(np.flatnonzero(reverse))).T
 
     def array_from_lps(self, array: NDArray[Any]) -> NDArray[Any]:
         """The reverse of `array_to_lps`."""
-        order, reverse = self._nearest_axes()
+        order, reverse = self._nearest_axes
         return np.flip(array.T, tuple(np.flatnonzero(reverse))).transpose(np.argsort(order)).T
 
     def to_sitk(self, array: NDArray[Any]) -> sitk.Image:
@@ -135,6 +155,11 @@ class Grid:
             raise InputError("Its position in the patient is damaged. Export it again.")
         check_square(self.direction)
 
+    @cached_property
+    def _inverse(self) -> Floats:
+        return np.linalg.inv(self.steps)
+
+    @cached_property
     def _nearest_axes(self) -> tuple[list[int], NDArray[np.bool_]]:
         left, posterior, superior = np.abs(self.direction).tolist()
         order = max(permutations(range(3)), key=lambda to: left[to[0]] + posterior[to[1]] + superior[to[2]])

@@ -11,7 +11,6 @@ from mcmo.imaging.grid import Grid, occupied_box
 from mcmo.imaging.limits import MAX_REGION_VOXELS
 from mcmo.imaging.segments import Mask
 
-_SAME_PLACE = 0.05  # voxels; headers round their numbers
 _TIE_BREAK = 2e-3  # voxels; a centre on the boundary of two voxels takes the later one, whatever the noise
 
 
@@ -61,7 +60,7 @@ def onto_lattice(mask: Mask, lattice: Grid) -> Mask | None:
     mask = in_lps(mask)
     corners = lattice.indices(mask.grid.corners())
     same = lattice.window(np.rint(corners[0] + 0.5), mask.grid.size)
-    if np.abs(lattice.indices(same.corners()) - corners).max() < _SAME_PLACE:
+    if same.coincides(mask.grid):
         check_region_size(same)
         return replace(mask, grid=same)
     start = np.floor(corners.min(axis=0))

@@ -14,6 +14,10 @@ _STDERR = 2
 _STDERR_LOCK = threading.RLock()
 
 
+class OtherSlicesError(InputError):
+    """An outline's planes do not fit the CT's slices."""
+
+
 @contextmanager
 def naming(source: str) -> Iterator[None]:
     """Put the name of the file before each refusal."""

@@ -22,6 +22,8 @@ class Mask:
     notes: tuple[str, ...] = ()
     source: Volume | None = None
     """The label map that it was cut from."""
+    by_slice: bool = False
+    """Whether it lies on an irregular CT's slices as they are stacked, and not yet in the patient."""
 
 
 @dataclass(frozen=True, eq=False)

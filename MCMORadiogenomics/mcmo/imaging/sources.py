@@ -1,13 +1,15 @@
 """Opening a CT or a segmentation, whichever format it is in."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 import SimpleITK as sitk
 
 from mcmo.base import InputError, StrPath
 from mcmo.imaging.dicom.references import References
-from mcmo.imaging.files.itk import is_itk_file, volume_of_file, volume_of_image
+from mcmo.imaging.files.formats import volume_of_file
+from mcmo.imaging.files.itk import volume_of_image
 from mcmo.imaging.files.label_map import read_segments
 from mcmo.imaging.files.structures import is_structure_folder, structure_segments
 from mcmo.imaging.hounsfield import check_modality
@@ -36,13 +38,15 @@ def open_segmentation(mask: Source) -> tuple[list[Segment], References]:
     return read_dicom_segmentation(opened)
 
 
-def open_ct(image: Source, references: References) -> tuple[Volume, tuple[str, ...]]:
-    """The CT, and any notes on how it was chosen."""
+def open_ct(
+    image: Source, references: References, covers: Callable[[Volume], bool] | None = None
+) -> tuple[Volume, tuple[str, ...]]:
+    """The CT, and any notes on how it was chosen. `covers` tells which scans reach the tumour."""
     volume = _open(image)
     if isinstance(volume, Path):
         from mcmo.imaging.dicom.ct import read_dicom_ct
 
-        return read_dicom_ct(volume, references)
+        return read_dicom_ct(volume, references, covers)
     if "Segment0_ID" in volume.metadata:
         raise InputError("It is a segmentation, not a CT. Are the image and the mask swapped?")
     if volume.layers > 1:
@@ -62,4 +66,4 @@ def _open(source: Source) -> Volume | Path:
     if not os.path.exists(source):  # noqa: PTH110 (Path.exists raises on a name that is too long)
         raise InputError("There is no such file or folder. Check the path.")
     path = Path(source)
-    return volume_of_file(path) if is_itk_file(path) else path
+    return volume_of_file(path) or path

@@ -20,12 +20,28 @@ Slab = tuple[int, NDArray[Any]]
 
 
 @dataclass(frozen=True, eq=False)
+class Geometry:
+    """One of the ways in which a NIfTI header places its voxels."""
+
+    name: str
+    grid: Grid
+    blank: bool = False
+    """It has the 1 mm voxels that a writer leaves when it is told nothing, and another has not."""
+    overruled: bool = False
+    """The standard does not read the header so, though ITK does."""
+
+
+@dataclass(frozen=True, eq=False)
 class Volume:
     grid: Grid
     slabs: Callable[[slice], Iterable[Slab]]
     """Yields, in order, at least the slices asked for."""
     layers: int = 1
     metadata: dict[str, str] = field(default_factory=dict)
+    geometries: tuple[Geometry, ...] = ()
+    """Where a header contradicts itself, all that it says. `grid` is the first's."""
+    positions: Floats | None = None
+    """Where slices are tilted or uneven, each one's first voxel in the patient. `grid` only stacks them."""
 
     def __post_init__(self) -> None:
         self.grid.check(self.layers)
@@ -38,18 +54,19 @@ class Volume:
     @property
     def moments(self) -> tuple[float, float]:
         """The mean and the sample standard deviation of all its values."""
-        means, variances = self._by_slice.T[:2]
+        total, squares = self._by_slice.sum(axis=0)[:2].tolist()  # as ITK sums them, to the last bit
         count = math.prod(self.grid.size)
-        variance = (np.mean(variances) + np.var(means)) * count / max(count - 1, 1)
-        return float(np.mean(means)), math.sqrt(variance)
+        return total / count, math.sqrt(max(squares - total * total / count, 0) / max(count - 1, 1))
 
     @cached_property
     def _by_slice(self) -> Floats:
-        """Each slice's mean, variance, minimum and maximum, from one pass that holds no more than a slab."""
+        """Each slice's sum, sum of squares, minimum and maximum, from one pass a slab at a time."""
         rows = []
         for _, slab in self.slabs(slice(0, self.grid.shape[0])):
             for plane in slab:
-                rows.append((plane.mean(dtype=float), plane.var(dtype=float), plane.min(), plane.max()))
+                rows.append(
+                    (plane.sum(dtype=float), np.square(plane, dtype=float).sum(), plane.min(), plane.max())
+                )
         return np.array(rows, dtype=float)
 
 

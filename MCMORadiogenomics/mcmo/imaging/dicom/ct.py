@@ -1,6 +1,7 @@
 """A CT from DICOM files. Only the slices around the tumour are decoded."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -34,25 +35,45 @@ _ACQUISITION_TAGS = tags_of(
 _SPECTRAL_UNITS = ("MGML", "Z_EFF", "ED", "EDW", "PCT")
 
 
-def read_dicom_ct(path: Path, references: References) -> tuple[Volume, tuple[str, ...]]:
+def read_dicom_ct(
+    path: Path, references: References, covers: Callable[[Volume], bool] | None = None
+) -> tuple[Volume, tuple[str, ...]]:
     """From a folder, or from one file, which stands for its whole series. Also any notes."""
     with parsing("DICOM"):
-        stack, notes = _choose(_stacks_at(path), references)
+        stacks, notes = _candidates(_stacks_at(path), references)
+        if covers and len(stacks) > 1 and len({stack.frame_of_reference for stack in stacks}) == 1:
+            reaching = [stack for stack in stacks if covers(_volume(stack))]
+            if len(reaching) == 1:
+                notes += (f"Of {len(stacks)} series or phases, the one that covers the tumour was used.",)
+                stacks = reaching
+        if len(stacks) > 1:
+            names = listed([_describe(stack) for stack in stacks])
+            raise InputError(
+                f"It holds {len(stacks)} series or phases, and the segmentation does not single one out: "
+                f"{names}. Give one file of the right one as the image."
+            )
+        (stack,) = stacks
         check_modality(stack.modality)
-        metadata = slice_metadata(stack.frames[len(stack.frames) // 2].path)
-        return Volume(stack.grid(), partial(_slabs, stack), metadata=metadata), notes
+        return replace(
+            _volume(stack), metadata=slice_metadata(stack.frames[len(stack.frames) // 2].path)
+        ), notes
 
 
 def series_files(path: Path, mask: Path | None) -> set[Path]:
-    """The files that `read_dicom_ct` takes for a segmentation, out of all that lie with them."""
+    """The files that `read_dicom_ct` may take for a segmentation, out of all that lie with them."""
     with parsing("DICOM"):
         references = References()
         if mask and mask.is_dir() and not is_structure_folder(mask):
             mask = only_segmentation(mask)
         if mask and mask.is_file() and is_dicom(mask):
             references = references_of(read_dataset(mask))
-        stack, _ = _choose(_stacks_at(path), references)
-    return {frame.path for frame in stack.frames}
+        stacks, _ = _candidates(_stacks_at(path), references)
+    return {frame.path for stack in stacks for frame in stack.frames}
+
+
+def _volume(stack: Stack) -> Volume:
+    grid, positions = stack.geometry()
+    return Volume(grid, partial(_slabs, stack), positions=positions)
 
 
 def _stacks_at(path: Path) -> list[Stack]:
@@ -68,10 +89,14 @@ def _stacks_at(path: Path) -> list[Stack]:
     if int(header.get("NumberOfFrames") or 1) > 1:
         return find_stacks([path])
     beside = sorted(other for other in path.parent.iterdir() if other != path and other.is_file())
-    return [stack for stack in find_stacks([path, *beside]) if any(f.path == path for f in stack.frames)]
+    series = [
+        stack for stack in find_stacks([path, *beside]) if stack.uid == text(header, "SeriesInstanceUID")
+    ]
+    own = [stack for stack in series if any(frame.path == path for frame in stack.frames)]
+    return own or series  # a slice that two acquisitions share is kept once
 
 
-def _choose(stacks: list[Stack], references: References) -> tuple[Stack, tuple[str, ...]]:
+def _candidates(stacks: list[Stack], references: References) -> tuple[list[Stack], tuple[str, ...]]:
     if not stacks:
         raise InputError(
             "It holds no readable DICOM slice with a position in the patient. Give the CT series."
@@ -86,14 +111,9 @@ def _choose(stacks: list[Stack], references: References) -> tuple[Stack, tuple[s
         )
     found = found or stacks
     found = [stack for stack in found if stack.modality == "CT"] or found
-    if len(found) > 1:
-        raise InputError(
-            f"It holds {len(found)} series or phases, and the segmentation does not single one out: "
-            f"{listed([_describe(stack) for stack in found])}. Give one file of the right one as the image."
-        )
     if references.series and not named:
-        return found[0], ("The segmentation names another series, and was matched to this one by position.",)
-    return found[0], ()
+        return found, ("The segmentation names another series, and was matched to this one by position.",)
+    return found, ()
 
 
 def _describe(stack: Stack) -> str:

@@ -17,6 +17,7 @@ FRAME_TAGS = tags_of(
     *("RescaleSlope", "RescaleIntercept"),
     *("SharedFunctionalGroupsSequence", "PerFrameFunctionalGroupsSequence"),
 )
+_ABSURD = 1e9
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,8 @@ def _frame(dataset: Dataset, path: Path, index: int) -> Frame | None:
         return None
     if (len(position), len(orientation), len(spacing)) != (3, 6, 2):
         raise ValueError("a vector of the wrong length")
+    if not all(abs(float(number)) < _ABSURD for number in (*position, *orientation, *spacing)):
+        raise ValueError("a number that is not finite")
     slope = frame_value(dataset, index, "PixelValueTransformationSequence", "RescaleSlope")
     intercept = frame_value(dataset, index, "PixelValueTransformationSequence", "RescaleIntercept")
     time = frame_value(dataset, index, "FrameContentSequence", "TemporalPositionIndex")

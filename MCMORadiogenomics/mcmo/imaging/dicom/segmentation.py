@@ -4,9 +4,10 @@ from pathlib import Path
 
 from mcmo.base import InputError, listed
 from mcmo.imaging.dicom.finding import is_dicom
-from mcmo.imaging.dicom.headers import read_dataset, references_of
+from mcmo.imaging.dicom.headers import read_dataset, references_of, text
 from mcmo.imaging.dicom.references import References
 from mcmo.imaging.dicom.rtstruct import rtstruct_segments
+from mcmo.imaging.dicom.seg import seg_segments
 from mcmo.imaging.dicom.tree import scan_tree
 from mcmo.imaging.refusals import parsing
 from mcmo.imaging.segments import Segment
@@ -24,11 +25,10 @@ def read_dicom_segmentation(path: Path) -> tuple[list[Segment], References]:
                 "It is not NIfTI, NRRD, MetaImage, DICOM SEG or RTSTRUCT. Save it as one of them."
             )
         dataset = read_dataset(path)
-        if dataset.Modality == "RTSTRUCT":
+        modality = text(dataset, "Modality")
+        if modality == "RTSTRUCT" or "ROIContourSequence" in dataset:
             return rtstruct_segments(dataset), references_of(dataset)
-        if dataset.Modality == "SEG":
-            from mcmo.imaging.dicom.seg import seg_segments  # highdicom is slow to import
-
+        if modality == "SEG" or "SegmentSequence" in dataset:
             return seg_segments(dataset, path), references_of(dataset)
     raise InputError(f"It is DICOM, but neither a SEG nor an RTSTRUCT. {_SWAPPED}")
 

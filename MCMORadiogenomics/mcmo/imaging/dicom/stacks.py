@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import pairwise
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -16,13 +15,14 @@ from mcmo.imaging.dicom.frames import FRAME_TAGS, Frame, frames_of
 from mcmo.imaging.dicom.headers import SEGMENTATION_MODALITIES, read_dataset, text
 from mcmo.imaging.grid import Grid
 from mcmo.imaging.refusals import parsing
+from mcmo.imaging.restacking import ROUNDING_MM
 
 _NEVER_DICOM = (".csv", ".html", ".json", ".partial")  # outputs, which change while a cohort is measured
 _SAME_POSITION_MM = 0.005
 _UNEVEN = 0.1  # of a slice
-_ROUNDING_MM = 0.101  # some scanners give positions to one decimal
 _ASKEW = 0.25  # of a pixel
-_REGULARISE = "load it in Slicer's DICOM module, harden its transform and save it"
+_LONGEST_OVERLAP_MM = 10.0
+_MOST_REPEATS = 2
 
 
 @dataclass(frozen=True)
@@ -37,25 +37,24 @@ class Stack:
     def instances(self) -> frozenset[str]:
         return frozenset(frame.instance for frame in self.frames)
 
-    def grid(self) -> Grid:
-        """Refuses slices that no regular grid holds."""
+    def geometry(self) -> tuple[Grid, Floats | None]:
+        """Its grid, and each slice's position if they are tilted or uneven."""
         first = self.frames[0]
         if len(self.frames) < 2:
             raise InputError("Its series has a single slice. Give the folder that holds the whole scan.")
         direction = axes_of(first)
-        offsets = (np.array([frame.position for frame in self.frames]) - first.position) @ direction
+        positions = np.array([frame.position for frame in self.frames])
+        offsets = (positions - first.position) @ direction
         step = offsets[-1, 2] / (len(offsets) - 1)
-        if not np.abs(offsets[:, :2] / first.pixel_spacing).max() <= _ASKEW:
-            raise InputError(f"Its slices are not stacked squarely, as after a gantry tilt: {_REGULARISE}.")
-        allowed = np.clip(_ROUNDING_MM, _UNEVEN * step, step / 4)
-        if not np.abs(offsets[:, 2] - step * np.arange(len(offsets))).max() <= allowed:
-            gaps = np.diff(offsets[:, 2])
-            raise InputError(
-                f"Its slices are unevenly spaced, from {gaps.min():.3g} to {gaps.max():.3g} mm apart. If a "
-                f"slice is missing or damaged, copy the series again; otherwise {_REGULARISE}."
-            )
-        size, spacing = (*first.size, len(offsets)), np.array([*first.pixel_spacing, step])
-        return Grid(size, spacing, np.array(first.position), direction)
+        square = np.abs(offsets[:, :2] / first.pixel_spacing).max() <= _ASKEW
+        allowed = np.clip(ROUNDING_MM, _UNEVEN * step, step / 4)
+        even = np.abs(offsets[:, 2] - step * np.arange(len(offsets))).max() <= allowed
+        if not even:
+            step = np.median(np.diff(offsets[:, 2]))
+        grid = Grid(
+            (*first.size, len(offsets)), np.array([*first.pixel_spacing, step]), positions[0], direction
+        )
+        return grid, None if square and even else positions
 
 
 def axes_of(frame: Frame) -> Floats:
@@ -77,7 +76,7 @@ def _remembered(stamps: tuple[tuple[str, int, int, int, int], ...]) -> list[Stac
 
 
 def find_stacks(paths: Iterable[Path]) -> list[Stack]:
-    """A file with a damaged header is passed over. The gap that it leaves is refused with its stack."""
+    """A file with a damaged header is passed over. Its gap is refused if that is at the tumour."""
     series: dict[tuple[str, str, str], dict[object, Frame]] = defaultdict(dict)
     for path in paths:
         with suppress(InputError), parsing("DICOM"):
@@ -93,9 +92,28 @@ def find_stacks(paths: Iterable[Path]) -> list[Stack]:
     return [
         Stack(*key, tuple(sweep))
         for key, frames in series.items()
-        for parallel in _by_geometry(frames.values())
+        for parallel in _by_geometry(_without_copies(frames.values()))
         for sweep in _sweeps(parallel)
     ]
+
+
+def _without_copies(frames: Iterable[Frame]) -> Iterator[Frame]:
+    """A slice that was exported twice has a new UID, but the same place and pixels."""
+
+    @cache
+    def digest(path: Path) -> object:
+        with suppress(InputError), parsing("DICOM"):
+            return hash(read_dataset(path).PixelData)
+        return path
+
+    places = defaultdict(list)
+    for frame in frames:
+        places[frame.acquisition, frame.position, frame.index, frame.slope, frame.intercept].append(frame)
+    for same_place in places.values():
+        if len(same_place) == 1:
+            yield from same_place
+        else:
+            yield from {digest(frame.path): frame for frame in reversed(same_place)}.values()
 
 
 def _by_geometry(frames: Iterable[Frame]) -> list[list[Frame]]:
@@ -115,7 +133,7 @@ def _by_geometry(frames: Iterable[Frame]) -> list[list[Frame]]:
 
 
 def _sweeps(frames: list[Frame]) -> list[list[Frame]]:
-    """Several acquisitions make one sweep, unless two cover the same stretch, as contrast phases do."""
+    """Acquisitions that abut or share a few slices make one sweep. Contrast phases cover the same stretch."""
     normal = axes_of(frames[0])[:, 2]
     height = dict(
         zip(frames, (np.array([frame.position for frame in frames]) @ normal).tolist(), strict=True)
@@ -127,9 +145,18 @@ def _sweeps(frames: list[Frame]) -> list[list[Frame]]:
         sorted(run, key=height.__getitem__) for one in acquisitions.values() for run in _runs(one, height)
     ]
     runs.sort(key=lambda run: height[run[0]])
-    if all(height[above[0]] - height[below[-1]] > _SAME_POSITION_MM for below, above in pairwise(runs)):
-        return [[frame for run in runs for frame in run]]
-    return runs
+    sweep, repeats = list(runs[0]), 0
+    for run in runs[1:]:
+        top = height[sweep[-1]]
+        fresh = [frame for frame in run if height[frame] > top + _SAME_POSITION_MM]
+        shared = len(run) - len(fresh)
+        if shared and len(fresh) < 2:
+            repeats += 1
+        retraces = shared > 1 and (shared > len(fresh) or top - height[run[0]] > _LONGEST_OVERLAP_MM)
+        if retraces or repeats > _MOST_REPEATS:
+            return runs
+        sweep += fresh
+    return [sweep]
 
 
 def _runs(frames: list[Frame], height: dict[Frame, float]) -> Iterator[list[Frame]]:

@@ -1,38 +1,23 @@
-"""NIfTI, NRRD and MetaImage files, and SimpleITK images, as volumes."""
+"""NRRD and MetaImage files, which SimpleITK reads, and its images, as volumes."""
 
 import math
+import os
 import re
 from collections.abc import Iterator
-from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
 import SimpleITK as sitk
 
 from mcmo.base import InputError
-from mcmo.imaging.files import nifti
 from mcmo.imaging.grid import Grid
 from mcmo.imaging.refusals import muted_stderr, parsing
 from mcmo.imaging.volume import Slab, Volume
-
-_READERS = {
-    ".nii": "NiftiImageIO",
-    ".nii.gz": "NiftiImageIO",
-    ".nrrd": "NrrdImageIO",
-    ".nhdr": "NrrdImageIO",
-    ".mha": "MetaImageIO",
-    ".mhd": "MetaImageIO",
-}
-SUFFIXES = tuple(_READERS)
 
 _KIND = "the kind of image that its name says"
 _HEADER_BYTES = 2**18
 _LONGEST_NRRD_FIELD = 512
 _BEST_COMPRESSION = 1032  # of zlib
-
-
-def is_itk_file(path: Path) -> bool:
-    return path.name.lower().endswith(SUFFIXES) and not path.is_dir()
 
 
 def itk_name(path: Path) -> str:
@@ -49,25 +34,22 @@ def volume_of_image(image: sitk.Image) -> Volume:
     return Volume(grid, lambda _: [_whole(image, grid)], layers, _metadata(image))
 
 
-def volume_of_file(path: Path) -> Volume:
+def volume_of_itk_file(path: Path, format_name: str) -> Volume:
     """Read a file's header. Its voxels are read when they are asked for."""
     reader = sitk.ImageFileReader()
     reader.SetFileName(itk_name(path))
-    reader.SetImageIO(next(name for end, name in _READERS.items() if path.name.lower().endswith(end)))
+    reader.SetImageIO(f"{format_name}ImageIO")
     with parsing(_KIND), muted_stderr():
         with path.open("rb") as file:
-            _check_text_header(reader.GetImageIO(), file.read(_HEADER_BYTES))
+            _check_text_header(format_name, file.read(_HEADER_BYTES), path.parent)
         reader.ReadImageInformation()
         grid, layers = _layout(reader, reader.GetNumberOfComponents())
         metadata = _metadata(reader)
-        if reader.GetImageIO() == "NiftiImageIO":
-            nifti.check_header(metadata, layers)
-            return Volume(grid, partial(nifti.read_slabs, path, grid.shape), layers, metadata)
 
     def slabs(_: slice) -> Iterator[Slab]:
         with parsing(_KIND), muted_stderr() as printed:
             room = path.stat().st_size * _BEST_COMPRESSION
-            if path.suffix.lower() in (".nrrd", ".mha") and math.prod(grid.size) * layers > room:
+            if path.suffix.lower() not in (".nhdr", ".mhd") and math.prod(grid.size) * layers > room:
                 raise EOFError  # before SimpleITK allocates all that the header claims
             image = reader.Execute()
             printed.seek(0)
@@ -78,12 +60,18 @@ def volume_of_file(path: Path) -> Volume:
     return Volume(grid, slabs, layers, metadata)
 
 
-def _check_text_header(kind: str, start: bytes) -> None:
-    """Stop the kinds of damage on which ITK's readers overrun a buffer and crash."""
-    if kind == "MetaImageIO":
+def _check_text_header(format_name: str, start: bytes, folder: Path) -> None:
+    """Stop the kinds of damage on which ITK's readers overrun a buffer and crash, or blame the file."""
+    header = start.partition(b"\n\n")[0]
+    detached = re.search(rb"^(?:data ?file:|ElementDataFile *=) *(\S+\.\w+)\r?$", header, re.MULTILINE)
+    if detached and not (folder / os.fsdecode(detached[1])).exists():
+        raise InputError("The file that holds its voxels is not beside it. Copy both, and rename neither.")
+    if re.search(rb"^encoding: *(bz|zstd)", header, re.MULTILINE):
+        raise InputError("Its compression cannot be decoded. Save it with gzip, or uncompressed.")
+    if format_name == "Meta":
         if {int(count) for count in re.findall(rb"NDims\s*[=:](.*)", start)} not in ({2}, {3}, {4}):
             raise ValueError("a missing or absurd number of axes")
-    elif kind == "NrrdImageIO":
+    else:
         lines = takewhile(bool, start.splitlines())
         fields = (line for line in lines if line[:1] != b"#" and b":=" not in line.partition(b": ")[0])
         if any(len(field) > _LONGEST_NRRD_FIELD for field in fields):

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mcmo.base import InputError
-from mcmo.imaging.grid import Grid
+from mcmo.imaging.grid import RAS_TO_LPS, Grid
 from mcmo.imaging.limits import MAX_LABELS
 from mcmo.imaging.refusals import parsing
 from mcmo.imaging.segments import SMOOTH_NOTE, Mask, Segment
@@ -17,7 +17,6 @@ from mcmo.imaging.volume import Volume, read_occupied
 
 _OVERSHOOT = 0.25  # of a mask of zeros and ones after spline interpolation
 _LABEL_NOISE = 0.02  # left by writers that store labels as scaled integers
-_RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0])
 _SWAPPED = "It holds a range of intensities, not labels. Are the image and the mask swapped?"
 
 
@@ -79,7 +78,7 @@ def _correct_old_geometry(grid: Grid, volume: Volume) -> Grid:
     if "Segmentation_Extent" not in volume.metadata:
         return grid
     start = [int(number) for number in volume.metadata["Segmentation_Extent"].split()[::2]]
-    return replace(grid, origin=_RAS_TO_LPS @ grid.points(start), direction=_RAS_TO_LPS @ grid.direction)
+    return replace(grid, origin=RAS_TO_LPS @ grid.points(start), direction=RAS_TO_LPS @ grid.direction)
 
 
 def _draw(voxels: NDArray[Any], label: float | None, grid: Grid, source: Volume, _ct: Volume) -> Mask:

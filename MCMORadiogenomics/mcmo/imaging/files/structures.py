@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mcmo.base import InputError
 from mcmo.imaging.dicom.finding import is_dicom
-from mcmo.imaging.files.itk import SUFFIXES, is_itk_file, volume_of_file
+from mcmo.imaging.files.formats import SUFFIXES, is_itk_file, volume_of_file
 from mcmo.imaging.files.label_map import read_segments
 from mcmo.imaging.refusals import naming, refusing_damage
 from mcmo.imaging.segments import Mask, Segment
@@ -39,7 +39,8 @@ def _stem(path: Path) -> str:
 
 def _draw(path: Path, ct: Volume) -> Mask | None:
     with naming(path.name):
-        segments = read_segments(volume_of_file(path))
+        volume = volume_of_file(path)
+        segments = read_segments(volume) if volume else []
         if len(segments) > 1:
             raise InputError(f"It has {len(segments)} labels. Give this file as the mask, and choose one.")
         return segments[0].draw(ct) if segments else None
