@@ -1,10 +1,12 @@
 import io
 import json
 import shutil
+import tempfile
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from mcmo.base.errors import InputError
@@ -12,10 +14,10 @@ from mcmo.cohort.extraction import extract_cohort
 from mcmo.imaging.dicom.tree import scan_tree
 from mcmo.samples import catalogue, public
 from mcmo.samples.catalogue import MASK_SOURCES, Candidate, PublicSeries, find_candidates, phase_named_in
-from mcmo.samples.public import Plan, download, idc_transfer
+from mcmo.samples.public import DownloadPlan, download, idc_transfer
 from support.cohorts import read_rows
 from support.phantom import ball, phantom
-from support.phantom_dicom import ct_slices, save_seg
+from support.phantom_dicom import ct_slices, save_seg, save_slices
 
 pytest.importorskip("idc_index_data")
 read_index = cache(catalogue.read_index)
@@ -59,7 +61,9 @@ def archive():
 @pytest.fixture
 def plan(archive, data):
     folders = {"A": "ct/ibsi/lung/dicom", "B": "ct/ibsi/sarcoma/dicom"}
-    return Plan("tcga-kirc", {name: [archive.candidate(name, data / path)] for name, path in folders.items()})
+    return DownloadPlan(
+        "tcga-kirc", {name: [archive.candidate(name, data / path)] for name, path in folders.items()}
+    )
 
 
 @pytest.mark.parametrize(("collection", "fewest", "most"), [("tcga-kirc", 110, 160), ("cptac-ccrcc", 50, 70)])
@@ -131,10 +135,8 @@ def test_the_downloaded_list_is_extracted_as_it_is(tmp_path, plan, archive, run_
     monkeypatch.setattr(public, "idc_transfer", archive)
     result = json.loads(run_mcmo("fetch", "tcga-kirc", tmp_path / "kirc", "--yes", "--json").out)
     rows = read_rows(extract_cohort(result["cohort_list"], tmp_path / "features.csv").path)
-    assert [(row["case_id"], row["phase"], row["mask_source"]) for row in rows] == [
-        ("A", "venous", "RCC-AID"),
-        ("B", "venous", "RCC-AID"),
-    ]
+    assert [(row["case_id"], row["phase"]) for row in rows] == [("A", "venous"), ("B", "venous")]
+    assert [row["mask_source"] for row in read_rows(Path(result["cohort_list"]))] == ["RCC-AID"] * 2
     assert float(rows[0]["geometry_volume"]) == pytest.approx(359_000, rel=0.01)  # IBSI's consensus
 
 
@@ -162,39 +164,61 @@ def test_a_folder_is_not_resumed_with_other_scans(tmp_path, plan, archive):
         download(replace(plan, patients={"A": plan.patients["B"]}), tmp_path, transfer=archive)
 
 
-def test_an_outline_is_used_only_on_its_own_ct_and_only_if_it_has_a_tumour(tmp_path, plan, archive):
-    slices = ct_slices(phantom()[0])
-    own = archive.series(slices[0].SeriesInstanceUID, [tmp_path / "slice.dcm"])
-    slices[0].save_as(tmp_path / "slice.dcm")
-    kidney, both = (
-        archive.series(name, [save_seg(slices, {part: ball() for part in name.split()}, tmp_path / name)])
-        for name in ("Kidney", "Kidney Mass")
-    )
-    (wrong,) = plan.patients["A"]
-    options = [
-        replace(wrong, mask=kidney, image=own),
-        replace(wrong, mask=both),
-        replace(wrong, mask=both, image=own),
+@pytest.fixture
+def offer(tmp_path, plan, archive):
+    """Make a candidate from slices, of which `kept` arrive, and the segments of its outline."""
+
+    def candidate(masks, kept=np.s_[:], **attributes):
+        slices = ct_slices(phantom()[0], **attributes)
+        uid = slices[0].SeriesInstanceUID
+        files = save_slices([slices[number] for number in np.arange(16)[kept]], tmp_path / uid).iterdir()
+        mask = archive.series(f"{uid}.1", [save_seg(slices, masks, tmp_path / f"{uid}.dcm")])
+        return replace(plan.patients["A"][0], mask=mask, image=archive.series(uid, files))
+
+    return candidate
+
+
+def test_a_ct_is_fetched_only_for_a_tumour_that_can_be_measured_on_it(tmp_path, plan, archive, offer):
+    good = offer({"Kidney": ball(14), "Mass": ball()})
+    one_slice = ball() & (np.arange(16) == 7)[:, None, None]
+    bad = [
+        offer({"Kidney": ball()}),
+        offer({"Kidney": ball(), "Mass": ball(0)}),
+        offer({"Mass": one_slice}),
+        replace(good, image=plan.patients["A"][0].image),
     ]
-    done = download(replace(plan, patients={"A": options, "B": options[:2]}), tmp_path, transfer=archive)
+    done = download(replace(plan, patients={"A": [*bad, good], "B": bad}), tmp_path, transfer=archive)
     assert [row["segment"] for row in read_rows(done.cohort_list)] == ["2"]
     assert [patient.case_id for patient in done.unusable] == ["B"]
-    assert wrong.image.uid not in archive.sent
+    assert not {candidate.image.uid for candidate in bad} & set(archive.sent)
+
+
+def test_a_ct_that_does_not_open_gives_way_to_the_next_candidate(tmp_path, plan, archive, offer):
+    good = offer({"Mass": ball()})
+    bad = [offer({"Mass": ball()}, RescaleType="MGML"), offer({"Mass": ball()}, kept=np.arange(16) != 7)]
+    done = download(replace(plan, patients={"A": [*bad, good], "B": bad}), tmp_path, transfer=archive)
+    (row,) = read_rows(done.cohort_list)
+    assert row["image"].endswith(public._folder_name(good.image))
+    assert "a slice is missing" in done.unusable[0].reason
 
 
 def test_idc_index_is_asked_for_that_series_in_that_folder(tmp_path, monkeypatch):
     """The real client runs, up to the step that would start its download program."""
-    asked = []
+    asked, folder = [], tmp_path / "José 肾"
+    temporary = tempfile.NamedTemporaryFile
+    monkeypatch.setattr(
+        tempfile, "NamedTemporaryFile", partial(temporary, encoding="cp1252")
+    )  # as on Windows
 
     def instead_of_s5cmd(manifest_file, **_):
-        asked.append(Path(manifest_file).read_text())
+        asked.append(Path(manifest_file).read_text(encoding="utf-8"))
         Path(manifest_file).unlink()
 
     client, index = public._client.__wrapped__(), read_index("tcga-kirc").set_index("SeriesInstanceUID")
     monkeypatch.setattr(client, "_s5cmd_run", instead_of_s5cmd)
     monkeypatch.setattr(public, "_client", lambda: client)
     series = public.plan_download("tcga-kirc").expected[0].image
-    idc_transfer(series, tmp_path)
+    idc_transfer(series, folder)
     (command,) = asked
     assert command.startswith(f"cp {index.series_aws_url[series.uid]} ")
-    assert tmp_path.name in command
+    assert folder.name in command

@@ -2,17 +2,20 @@
 
 import logging
 import shutil
+import tempfile
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from pydicom import dcmread
 
 from mcmo.base import InputError, Progress, StrPath, check_output, track
 from mcmo.cohort import LIST_NAME, PHASE, Case, Failure, append_case, pseudonym, read_entries
-from mcmo.imaging import named_like_tumour, open_segmentation
+from mcmo.imaging import check_outline, load_region, named_like_tumour, open_segmentation
 from mcmo.samples.catalogue import Candidate, PublicSeries, citations, find_candidates, read_index
 
 Transfer = Callable[[PublicSeries, Path], None]
@@ -22,7 +25,7 @@ _MOST_INTERRUPTIONS_IN_A_ROW = 3
 
 
 @dataclass(frozen=True)
-class Plan:
+class DownloadPlan:
     """What would be downloaded. Where an outline could be on several series, the likeliest stands in."""
 
     collection: str
@@ -54,7 +57,7 @@ class Download:
     cohort_list: Path
     cases: int
     unusable: tuple[Failure, ...]
-    """Patients of whom no outline proved to be of a tumour on a wanted CT."""
+    """Patients of whom no outline proved to be of a tumour that can be measured on a wanted CT."""
     failures: tuple[Failure, ...]
     """Patients whose files did not all arrive."""
 
@@ -63,15 +66,15 @@ class _InterruptedError(Exception):
     pass
 
 
-def plan_download(collection: str, phase: str | None = None) -> Plan:
+def plan_download(collection: str, phase: str | None = None) -> DownloadPlan:
     patients = find_candidates(read_index(collection), phase)
     if not patients:
         raise InputError(f"No outlined CT in {collection} is described as {phase}. Choose another phase.")
-    return Plan(collection, patients)
+    return DownloadPlan(collection, patients)
 
 
 def download(
-    plan: Plan, folder: StrPath, *, transfer: Transfer | None = None, progress: Progress | None = None
+    plan: DownloadPlan, folder: StrPath, *, transfer: Transfer | None = None, progress: Progress | None = None
 ) -> Download:
     """Fetch one CT and outline per patient. Run again, this fetches only patients that the list lacks."""
     cohort_list = Path(folder, LIST_NAME)
@@ -82,7 +85,7 @@ def download(
     unusable, failures, in_a_row = [], [], 0
     for patient in track(wanted, "Downloading patients", len(wanted), progress):
         try:
-            case = _fetch_patient(plan.patients[patient], Path(folder, patient), transfer or idc_transfer)
+            outcome = _fetch_patient(plan.patients[patient], Path(folder, patient), transfer or idc_transfer)
         except _InterruptedError as error:
             failures.append(Failure(patient, f"{error} Run this again to resume."))
             in_a_row += 1
@@ -93,10 +96,10 @@ def download(
                 ) from error
             continue
         in_a_row = 0
-        if case:
-            append_case(cohort_list, case)
+        if isinstance(outcome, Failure):
+            unusable.append(outcome)
         else:
-            unusable.append(Failure(patient, "No outline has one tumour segment on a wanted CT series."))
+            append_case(cohort_list, outcome)
     return Download(cohort_list, len(read_entries(cohort_list)), tuple(unusable), tuple(failures))
 
 
@@ -116,14 +119,20 @@ def idc_transfer(series: PublicSeries, folder: Path) -> None:
 def _client() -> Any:
     root = logging.getLogger()
     level, handlers = root.level, root.handlers[:]
-    from idc_index import IDCClient
+    from idc_index import IDCClient, index
 
     root.setLevel(level)  # importing it makes every library log its every step
     root.handlers[:] = handlers
+    index.tempfile = SimpleNamespace(**vars(tempfile) | {"NamedTemporaryFile": _utf8_temporary_file})
     return IDCClient()
 
 
-def _refuse_other_scans(plan: Plan, listed: dict[str, Case], cohort_list: Path) -> None:
+def _utf8_temporary_file(mode: str = "w+b", **options: Any) -> Any:
+    """idc-index writes folders' names in the system's encoding, for a program that reads them as UTF-8."""
+    return tempfile.NamedTemporaryFile(mode, **{"encoding": None if "b" in mode else "utf-8"} | options)
+
+
+def _refuse_other_scans(plan: DownloadPlan, listed: dict[str, Case], cohort_list: Path) -> None:
     """Resuming with another phase would leave a list that mixes the two."""
     for patient in listed.keys() & plan.patients.keys():
         if listed[patient].image.name not in {_folder_name(c.image) for c in plan.patients[patient]}:
@@ -132,16 +141,23 @@ def _refuse_other_scans(plan: Plan, listed: dict[str, Case], cohort_list: Path) 
             )
 
 
-def _fetch_patient(candidates: Sequence[Candidate], folder: Path, transfer: Transfer) -> Case | None:
-    """The best candidate whose outline, which is small, confirms that it is of a tumour on that CT."""
+def _fetch_patient(candidates: Sequence[Candidate], folder: Path, transfer: Transfer) -> Case | Failure:
+    """The best candidate that can be measured. Its small outline is checked before its CT is fetched."""
+    reason = "No outline has one tumour segment that can be measured on a wanted CT series."
     for candidate in candidates:
         (mask, *_) = sorted(_fetch_series(candidate.mask, folder, transfer).glob("*.dcm"))
         segment = _tumour_on(candidate.image, mask)
-        if segment:
-            image = _fetch_series(candidate.image, folder, transfer)
-            columns = {PHASE: candidate.phase, "mask_source": candidate.source.name}
-            return Case(candidate.patient_id, image, mask, segment, columns)
-    return None
+        if segment is None:
+            continue
+        image = _fetch_series(candidate.image, folder, transfer)
+        try:
+            load_region(image, mask, float(segment), margin_mm=0)
+        except InputError as error:
+            reason = str(error)
+            continue
+        columns = {PHASE: candidate.phase, "mask_source": candidate.source.name}
+        return Case(candidate.patient_id, image, mask, segment, columns=columns)
+    return Failure(folder.name, reason)
 
 
 def _tumour_on(image: PublicSeries, mask: Path) -> str | None:
@@ -150,9 +166,16 @@ def _tumour_on(image: PublicSeries, mask: Path) -> str | None:
         segments, references = open_segmentation(mask)
     except InputError:
         return None
-    if dcmread(mask, stop_before_pixels=True, specific_tags=["Modality"]).Modality == "SEG":
+    if image.uid not in references.series:
+        return None
+    if dcmread(mask, stop_before_pixels=True, specific_tags=["Modality"]).get("Modality") == "SEG":
         segments = [segment for segment in segments if named_like_tumour(segment.name or "")]
-    return f"{segments[0].value:g}" if len(segments) == 1 and image.uid in references.series else None
+    measurable = []
+    for segment in segments:
+        with suppress(InputError):
+            check_outline(segment)
+            measurable.append(segment)
+    return f"{measurable[0].value:g}" if len(measurable) == 1 else None
 
 
 def _fetch_series(series: PublicSeries, folder: Path, transfer: Transfer) -> Path:

@@ -9,7 +9,7 @@ from mcmo.base import InputError, counted
 from mcmo.cli.commands.extract import SOME_FAILED, print_failures
 from mcmo.cli.output import add_output_arguments, print_json, print_notes, print_table, progress_from
 from mcmo.labels import read_labels
-from mcmo.samples import COLLECTIONS, PHASES, Plan, download, plan_download
+from mcmo.samples import COLLECTIONS, PHASES, DownloadPlan, download, plan_download
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -30,7 +30,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--gene", action="append", metavar="G", help="a gene to count (default: VHL, PBRM1 and BAP1)"
     )
-    parser.add_argument("--sequenced", metavar="FILE", help="the samples that a MAF's study sequenced")
+    parser.add_argument(
+        "--sequenced",
+        metavar="FILE",
+        help="a file of the sequenced samples, or `all`; they are wild type if a MAF lacks them",
+    )
     add_output_arguments(parser)
 
 
@@ -66,7 +70,7 @@ def run(arguments: Namespace) -> int:
     return SOME_FAILED if done.failures or not done.cases else 0
 
 
-def _description(plan: Plan, arguments: Namespace) -> dict[str, Any]:
+def _description(plan: DownloadPlan, arguments: Namespace) -> dict[str, Any]:
     patients = [
         {
             "patient_id": expected.patient_id,
@@ -81,7 +85,7 @@ def _description(plan: Plan, arguments: Namespace) -> dict[str, Any]:
     mutants = _mutants(plan, arguments) if arguments.labels else {}
     citations = plan.citations
     summary = [
-        f"{plan.collection.upper()} has CT with a kidney outline for {counted(len(patients), 'patient')}: "
+        f"{plan.collection.upper()} has an outlined CT for up to {counted(len(patients), 'patient')}: "
         f"about {plan.size_mb / 1000:.1f} GB from the NCI Imaging Data Commons.",
         *(f"{gene}: {n['mutant']} mutant of {n['labelled']} with a call." for gene, n in mutants.items()),
         f"Licences: {', '.join(plan.licences)}. If you publish with this data, cite:",
@@ -104,9 +108,8 @@ def _description(plan: Plan, arguments: Namespace) -> dict[str, Any]:
     }
 
 
-def _mutants(plan: Plan, arguments: Namespace) -> dict[str, dict[str, int]]:
-    labels = read_labels(arguments.labels, arguments.gene or (), arguments.sequenced)
-    ours = labels.reindex(list(plan.patients))
+def _mutants(plan: DownloadPlan, arguments: Namespace) -> dict[str, dict[str, int]]:
+    ours = read_labels(arguments.labels, arguments.gene or (), arguments.sequenced, patients=plan.patients)
     return {gene: {"mutant": int(ours[gene].sum()), "labelled": int(ours[gene].count())} for gene in ours}
 
 
