@@ -265,7 +265,8 @@ def test_the_draft_of_a_killed_run_is_cleared_away(cohort, table):
 
 
 @pytest.mark.parametrize("image", ["scans/../scans/P1.nii.gz", "copy.nii.gz"])
-def test_cases_on_one_scan_are_one_patient_though_the_table_holds_no_path(cohort, table, image):
+def test_cases_on_one_scan_are_one_patient_though_the_table_holds_no_path(tmp_path, table, image):
+    cohort = small_cohort(tmp_path, VHL="110")
     assert "mcmo_scan" not in extract_cohort(cohort, table).table
     shutil.copy(cohort.parent / "scans/P1.nii.gz", cohort.with_name("copy.nii.gz"))
     change(cohort, 1, image=image, mask=saved(as_image(ball(7)), cohort.with_name("small.nii")))
@@ -273,3 +274,4 @@ def test_cases_on_one_scan_are_one_patient_though_the_table_holds_no_path(cohort
     assert (extract_cohort(cohort, table).reused, table.read_bytes()) == (3, before)
     first, second, third = (row["mcmo_scan"] for row in read_rows(table))
     assert first == second != third == ""
+    assert len(set(survey_dataset(table).dataset.patient_ids)) == 2

@@ -4,6 +4,7 @@ import pytest
 
 from mcmo import InputError, extract_cohort
 from mcmo.cohort import Case, Cohort, without_identity
+from mcmo.dataset import survey_dataset
 from support.cohorts import read_rows, small_cohort, write_rows
 
 SURNAMES = ["Abt", "Bolz", "Cordes", "Dahl", "Eck", "Funk", "Götz", "Haas", "Imhof", "Jung", "Kunz", "Lenz"]
@@ -107,6 +108,11 @@ def test_a_known_name_excuses_a_few_rare_categories_and_nothing_else(name):
         assert name not in filtered(**{name: cells}).cases[0].columns
 
 
+@pytest.mark.parametrize("name", ["Clinic patient", "Hospital code", "study participant", "Name (stage)"])
+def test_a_known_word_in_a_name_excuses_no_person(name):
+    assert filtered(**{name: SURNAMES[:3]}).cases[0].columns == {}
+
+
 @pytest.mark.parametrize(
     "told_by", [{"patient_id": ["P1", "P2"] * 6}, {"phase": "aabbcc" * 2, "reader": "x" * 6 + "y" * 6}]
 )
@@ -158,6 +164,13 @@ def test_a_table_keeps_what_it_holds_and_gains_no_new_identity(tmp_path):
     extraction = extract_cohort(write_rows(cohort, rows), table)
     assert list(extraction.table.Akte) == ["7781200", "7781201", ""]
     assert "patients: Akte." in extraction.notes[0]
+
+
+@pytest.mark.parametrize("values", [range(7781200, 7781204), SURNAMES[:4]])
+def test_training_sees_the_patients_that_a_dropped_column_linked(tmp_path, values):
+    cohort = small_cohort(tmp_path, 8, 患者=[*values] * 2, VHL="1100" * 2)
+    table = extract_cohort(cohort, tmp_path / "features.csv").path
+    assert groups(list(survey_dataset(table).dataset.patient_ids)) == [0, 1, 2, 3] * 2
 
 
 def test_no_output_of_the_command_holds_a_name(tmp_path, run_mcmo):

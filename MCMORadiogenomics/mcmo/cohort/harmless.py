@@ -9,8 +9,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 
-from mcmo.cohort.columns import DEFAULT_GENES, LABEL, id_columns
 from mcmo.cohort.label_words import read_label
+from mcmo.cohort.roles import Role, role_by_name
 from mcmo.tables import UNNAMED, loose_name, name_words, read_numbers
 
 Counts = Mapping[str, int]
@@ -24,7 +24,7 @@ _PATIENTS_PER_CATEGORY, _PATIENTS_PER_PROPER_NAME = 3, 5
 _FEW_CATEGORIES = 5
 
 _CODE = re.compile(
-    r"[a-z][\dx]?|[-+]+|(stage )?[iv]{1,3}[abc]?|([cpy]{0,2}[tnm][\dx][a-d]? ?){1,4}|pseudonym-[\da-f]+", re.I
+    r"[a-z][\dx]?|[-+]+|(stage )?[iv]{1,3}[abc]?|([cpy]{0,2}[tnm][\dx][a-d]? ?){1,4}|pseudonym-\d+", re.I
 )
 _AROUND_A_NUMBER = re.compile(r"^[<>≤≥~]=? ?|(?<=\d) ?(mm|cm|ml|kg|hu|%|y|yrs?|years?)$", re.I)
 _PADDED = re.compile(r"0\d+")
@@ -39,15 +39,8 @@ _IDENTIFYING = re.compile(
     r"|address|phone|email|postcode|postalcode|zipcode|^dob$|姓名|氏名"
 )
 _IDENTIFYING_WORDS = re.compile(r"names?|dob|born|mrn|ssn|initials|zip|nom|prénom|nombre|apellido|(cog)?nome")
-_DESCRIBING_WORDS = re.compile(
-    r"sex|gender|race|ethnicity|stage|grade|histology|subtype|side|laterality|outcome|status|response"
-    r"|scanner|model|manufacturer|vendor|site|cent(re|er)|hospital|institution|protocol|series|kernel|study"
-    rf"|cohort|collection|batch|group|set|gene|drug|segment|roi|reader|kidney|lesion|{LABEL}|{'|'.join(DEFAULT_GENES)}",
-    re.I,
-)
-_FILLER_WORDS = re.compile(
-    r"names?|type|tumou?r|ct|mutation|histologic(al)?|clinical|path(ologic(al)?)?|isup"
-)
+_PERSON_WORDS = frozenset({"patient", "subject", "participant", "id", "code", "number", "no", "nr"})
+_THINGS = frozenset({"study", "group", "set", "model", "gene", "drug", "roi", "segment", "lesion", "kidney"})
 
 
 def is_harmless(name: str, counts: Counts) -> bool:
@@ -113,16 +106,21 @@ def _length(text: str) -> int:
 
 
 def _is_describing(name: str) -> bool:
-    """Every word counts: "site name" describes a scan, and "study participant" does not."""
-    words = [word for word in name_words(name) if not _FILLER_WORDS.fullmatch(word)]
-    return bool(words) and all(map(_DESCRIBING_WORDS.fullmatch, words))
+    """A hospital describes a scan, but a hospital code may be a patient's."""
+    is_known = _names_a_thing(name) or role_by_name(name) in (Role.PATIENT, Role.OUTCOME)
+    return is_known and _PERSON_WORDS.isdisjoint(name_words(name))
+
+
+def _names_a_thing(name: str) -> bool:
+    others = set(name_words(name)) - {"name"}
+    return role_by_name(name) in (Role.SITE, Role.SCAN) or (bool(others) and others <= _THINGS)
 
 
 def _is_named_like_id(name: str) -> bool:
-    return "id" in name_words(name) or bool(id_columns([name]))
+    return "id" in name_words(name) or role_by_name(name) == Role.ID
 
 
 def _is_named_like_identity(name: str) -> bool:
     """No value shows that 1947 is a year of birth. A scanner's name is not a patient's."""
-    by_a_word = any(map(_IDENTIFYING_WORDS.fullmatch, name_words(name))) and not _is_describing(name)
+    by_a_word = any(map(_IDENTIFYING_WORDS.fullmatch, name_words(name))) and not _names_a_thing(name)
     return by_a_word or bool(_IDENTIFYING.search(loose_name(name)))

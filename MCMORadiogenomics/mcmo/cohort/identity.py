@@ -14,7 +14,6 @@ from mcmo.cohort.harmless import Counts, is_harmless, is_proper_name, is_remark_
 from mcmo.cohort.ids import patients_of
 from mcmo.tables import UNNAMED, find_columns, read_categories
 
-_PSEUDONYM_DIGITS = 12
 _MOSTLY = 0.75
 
 
@@ -64,7 +63,9 @@ def pseudonyms(column: str, values: Sequence[str], cases: Sequence[Case]) -> lis
     """A stand-in for each value, made from the first case that has it. The value itself plays no part."""
     first: dict[str, str] = {}
     for value, case in sorted(zip(values, cases, strict=True), key=lambda pair: pair[1].key):
-        first.setdefault(value, f"pseudonym-{pseudonym(repr((column, case.key)), _PSEUDONYM_DIGITS)}")
+        if value not in first:
+            # In decimal digits, by which training knows an id.
+            first[value] = f"pseudonym-{int(pseudonym(repr((column, case.key)), length=10), 16):013}"
     return [first[value] if value else "" for value in values]
 
 
