@@ -101,7 +101,9 @@ def test_a_name_condemns_numbers_that_would_pass(name):
     assert filtered(**{name: range(1947, 1959)}).cases[0].columns == {}
 
 
-@pytest.mark.parametrize("name", ["site", "scanner name", "Hospital", "Histology", "VHL status"])
+@pytest.mark.parametrize(
+    "name", ["site", "scanner name", "Hospital", "Histology", "VHL status", "mask_source"]
+)
 def test_a_known_name_excuses_a_few_rare_categories_and_nothing_else(name):
     assert column(filtered(**{name: SURNAMES[:3]}), name) == SURNAMES[:3]
     for cells in (SURNAMES, SURNAMES[:6] * 2, IDENTIFYING["record numbers of two patients"]):

@@ -40,7 +40,9 @@ _IDENTIFYING = re.compile(
 )
 _IDENTIFYING_WORDS = re.compile(r"names?|dob|born|mrn|ssn|initials|zip|nom|prénom|nombre|apellido|(cog)?nome")
 _PERSON_WORDS = frozenset({"patient", "subject", "participant", "id", "code", "number", "no", "nr"})
-_THINGS = frozenset({"study", "group", "set", "model", "gene", "drug", "roi", "segment", "lesion", "kidney"})
+_THINGS = frozenset(
+    {"study", "group", "set", "model", "gene", "drug", "mask", "source", "roi", "segment", "lesion", "kidney"}
+)
 
 
 def is_harmless(name: str, counts: Counts) -> bool:
