@@ -20,6 +20,8 @@ _VERSION_PARAMETER = "formatVersion"
 # Node references of the parameter node.
 VOLUME = "Volume"
 SEGMENTATION = "Segmentation"
+PHASE_VOLUME = "PhaseVolume"
+"""Followed by the phase's name in hexadecimal, as a role cannot hold every character."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,10 @@ class Choices:
     # The patient on screen.
     segmentId: str = ""
     """Empty until the user picks one. The likely tumour then stands in."""
+    lesion: str = ""
+    """Empty for the largest, a number counted from that, or "all"."""
+    kidneyId: str = ""
+    """Empty for the segments named like a kidney."""
     scanPhase: str = ""
     clinicalValues: dict[str, str] = field(default_factory=dict)
 
@@ -35,12 +41,14 @@ class Choices:
     # The cohort, and how it is measured. Zero keeps the scan's own slices or pixels.
     cohort: str = ""
     cohortSegment: str = ""
+    families: tuple[str, ...] = ("paper",)
     sliceThickness: float = 5.0
     binWidth: float = 25.0
     pixelSpacing: float = 0.0
     pyradiomicsParams: str = ""
     stability: bool = False
     keepPatientIds: bool = False
+    keep: str = ""
     collection: str = "tcga-kirc"
 
     # The feature table, and its labels.
@@ -50,6 +58,7 @@ class Choices:
     tableParams: str = ""
     labelFiles: tuple[str, ...] = ()
     sequenced: str = ""
+    allSequenced: bool = False
     labelGenes: str = ""
 
     # Training. Zero and empty text leave a choice to the preset, or switch it off.
@@ -72,11 +81,16 @@ class Choices:
     permutations: int = 0
 
     def withoutPatient(self) -> "Choices":
-        return replace(self, segmentId="", scanPhase="", clinicalValues={})
+        return replace(self, segmentId="", lesion="", kidneyId="", scanPhase="", clinicalValues={})
 
 
 _TYPES = get_type_hints(Choices)
-_KEYWORDS = {"labelFiles": "labels", "cohortSegment": "segment", "tableParams": "settings"}
+_KEYWORDS = {
+    "labelFiles": "labels",
+    "cohortSegment": "segment",
+    "kidneyId": "kidney",
+    "tableParams": "settings",
+}
 
 
 def keywordOf(field: str) -> str:

@@ -5,10 +5,13 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from mcmo.base import InputError, StrPath, write_text
+from mcmo.base import FileKind, InputError, StrPath, check_outputs, write_text
+from mcmo.features import Features
 from mcmo.imaging import Region, named_like_organ, write_segment
 from mcmo.model import CaseResult
-from mcmo.report import write_case_report
+from mcmo.report import CASE_REPORT, write_case_report
+
+_RECORD = FileKind("an exported result", rb'\[\s*\{\s*"case_id":')
 
 
 def exportPaths(caseId: str, folder: StrPath) -> list[Path]:
@@ -21,6 +24,9 @@ def exportPaths(caseId: str, folder: StrPath) -> list[Path]:
 
 def exportResult(result: CaseResult, caseId: str, folder: StrPath) -> list[Path]:
     report, record, segment = paths = exportPaths(caseId, folder)
+    check_outputs([(report, CASE_REPORT), (record, _RECORD)])
+    if segment.exists() and not record.exists():
+        raise InputError(f"{segment} is not from an earlier export. Choose another folder or study id.")
     result = anonymousResult(result)
     write_case_report(result, caseId.strip(), report)
     write_text(record, json.dumps(result.to_json(caseId.strip()), indent=2, allow_nan=False) + "\n")
@@ -33,20 +39,28 @@ def anonymousRegion(region: Region) -> Region:
     name = region.segment_name or ""
     words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
     plain = next(filter(named_like_organ, words)) if named_like_organ(name) else "Tumour"
-    return replace(region, segment_name=plain)
+    return replace(region, segment_name=plain, no_kidney="The kidney was not found.")
 
 
 def anonymousResult(result: CaseResult) -> CaseResult:
-    region = anonymousRegion(result.region)
+    regions = {phase: anonymousRegion(region) for phase, region in result.regions.items()}
+    before, after = result.region, anonymousRegion(result.region)
 
     def renamed(sentences: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(
-            s.replace(f"'{result.region.segment_name}'", f"'{region.segment_name}'") for s in sentences
-        )
+        for old, new in (
+            (before.no_kidney, after.no_kidney),
+            (f"'{before.segment_name}'", f"'{after.segment_name}'"),
+        ):
+            sentences = tuple(sentence.replace(old, new) if old else sentence for sentence in sentences)
+        return sentences
 
-    predictions = {
-        gene: replace(prediction, reasons=renamed(prediction.reasons), notes=renamed(prediction.notes))
-        for gene, prediction in result.predictions.items()
-    }
-    region = replace(region, notes=renamed(region.notes))
-    return replace(result, region=region, predictions=predictions, notes=renamed(result.notes))
+    predictions = {}
+    for outcome, prediction in result.predictions.items():
+        predictions[outcome] = replace(
+            prediction, reasons=renamed(prediction.reasons), notes=renamed(prediction.notes)
+        )
+    regions = {phase: replace(region, notes=renamed(region.notes)) for phase, region in regions.items()}
+    features = Features(result.features, renamed(result.features.notes))
+    return replace(
+        result, regions=regions, features=features, predictions=predictions, notes=renamed(result.notes)
+    )

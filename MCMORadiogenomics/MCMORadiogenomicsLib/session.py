@@ -1,6 +1,6 @@
 """The state that the panels share: the choices, the chosen nodes and model, and the running jobs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,14 +11,15 @@ import slicer
 
 import mcmo
 from mcmo.base import Progress, StrPath
+from mcmo.imaging import NO_KIDNEY, named_like_kidney
 
 from . import choices as stored
-from .choices import SEGMENTATION, VOLUME, Choices
+from .choices import PHASE_VOLUME, SEGMENTATION, VOLUME, Choices
 from .jobs.job import Job, Outcome
 from .jobs.tableCheck import TableCheck
 from .logic import MCMORadiogenomicsLogic
 from .paths import FileCache
-from .scene.segments import likelyTumour, segmentNames
+from .scene.segments import fingerprint, likelyTumour, nameOf, segmentNames
 
 _NEWER_SCENE = "This scene was saved by a newer release of the extension, so its choices were not restored."
 
@@ -72,6 +73,23 @@ class Session(slicer.util.VTKObservationMixin):
         """Whether the panels are up to date and no job runs, for scripts that wait on the widget."""
         return not self._timer.isActive() and all(job.outcome for job in self._jobs)
 
+    def extent(self) -> dict[str, Any]:
+        """The lesion and the kidney, as keywords of the logic's methods."""
+        kidney = self.choices.kidneyId
+        isOffered = kidney != self.segmentId and kidney in (*segmentNames(self.segmentation), NO_KIDNEY)
+        return {"lesion": self.choices.lesion or None, "kidney": kidney if isOffered else None}
+
+    def caseFingerprint(self) -> Hashable:
+        """Changes with anything in the scene or under Case that could change a measurement."""
+        if self.whyNoCase():
+            return None
+        names, extent = segmentNames(self.segmentation), self.extent()
+        kidneys = [key for key in names if key == extent["kidney"] or named_like_kidney(names[key])]
+        return fingerprint(self.volume, self.segmentation, self.segmentId, *kidneys), *extent.values()
+
+    def tumourTitle(self) -> str:
+        return f"{segmentNames(self.segmentation)[self.segmentId]} on {nameOf(self.volume)}"
+
     def whyNoCase(self) -> str:
         if self.volume is None:
             return "Choose the CT under Case first."
@@ -84,6 +102,8 @@ class Session(slicer.util.VTKObservationMixin):
 
     def choose(self, **changes: Any) -> None:
         self.sceneProblem = ""
+        if changes.get("table", self.choices.table) != self.choices.table:
+            changes.setdefault("allSequenced", False)  # it was said of other patients
         stored.writeChoices(self._node, replace(self.choices, **changes))
 
     def setCohort(self, cohort: StrPath, table: StrPath = "") -> None:
@@ -93,12 +113,23 @@ class Session(slicer.util.VTKObservationMixin):
     def setVolume(self, node: slicer.vtkMRMLScalarVolumeNode | None) -> None:
         if node is not self.volume:
             self._node.SetNodeReferenceID(VOLUME, node.GetID() if node else None)
+            roles = map(self._node.GetNthNodeReferenceRole, range(self._node.GetNumberOfNodeReferenceRoles()))
+            for role in [role for role in roles if role.startswith(PHASE_VOLUME)]:
+                self._node.RemoveNodeReferenceIDs(role)
             self.choose(scanPhase="", clinicalValues={})  # they may be another patient's
+
+    def phaseVolume(self, phase: str) -> slicer.vtkMRMLScalarVolumeNode | None:
+        """The patient's CT in another phase than the outlined one."""
+        return self._node.GetNodeReference(PHASE_VOLUME + phase.encode().hex())
+
+    def setPhaseVolume(self, phase: str, nodeId: str) -> None:
+        self._node.SetNodeReferenceID(PHASE_VOLUME + phase.encode().hex(), nodeId or None)
+        self.changed()
 
     def setSegmentation(self, node: slicer.vtkMRMLSegmentationNode | None) -> None:
         if node is not self.segmentation:
             self._node.SetNodeReferenceID(SEGMENTATION, node.GetID() if node else None)
-            self.choose(segmentId="")  # IDs repeat between segmentations
+            self.choose(segmentId="", lesion="", kidneyId="")  # IDs repeat between segmentations
 
     def setCase(self, nodes: tuple[Any, Any]) -> None:
         self.setVolume(nodes[0])

@@ -127,7 +127,7 @@ def test_the_demonstration_gives_a_first_result_that_says_what_it_is(screen):
     screen.click("Try the demonstration")
     predict = screen.section("Predict")
     assert "Tumour on SyntheticKidneyCT" in predict.text
-    assert "VHL: probability" in predict.text
+    assert "VHL: screens positive" in predict.text
     assert predict.text.count("Demonstration only") == 2
     cohort = screen.section("Cohort")
     cohort.type("New case", "a real patient")

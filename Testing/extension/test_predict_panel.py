@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 import slicer
 import vtk
+from PyQt5 import QtWidgets
 
 import mcmo
 from mcmo.model import DEMONSTRATION
-from mcmo.report.wording import percent
+from mcmo.report import percent
 
 STALE = "Out of date"
 
@@ -55,7 +56,7 @@ def test_predict_shows_the_command_lines_numbers_for_the_tumour_and_not_the_kidn
     assert len(votes) == 6
     for record in json.loads(printed):
         probability, base_rate = (percent(record[name]) for name in ("probability", "base_rate"))
-        assert f"{record['gene']}: probability {probability} (base rate {base_rate})" in predicted.text
+        assert f"{probability} (base rate {base_rate})" in predicted.text
         assert all(reason in predicted.text for reason in record["reasons"])
         assert scores[header.index(record["gene"])] == f"{record['score']:.3f}"
     for gene in mcmo.load_model(trained.model).genes.values():
@@ -71,6 +72,8 @@ def test_features_need_no_model(screen, kidney):
     node, features = feature_table()
     assert features == pytest.approx(dict(mcmo.extract_features(kidney.image, kidney.mask)))
     assert slicer.app.applicationLogic().GetSelectionNode().GetActiveTableID() == node.GetID()
+    units = dict(zip(features, (node.GetCellText(row, 2) for row in range(43)), strict=True))
+    assert (units["geometry_volume"], units["intensity_mean"], units["texture_contrast"]) == ("mm³", "HU", "")
 
 
 def test_the_preselected_segment_follows_the_names_until_the_user_picks(screen, host, logic):
@@ -243,6 +246,46 @@ def test_an_export_names_the_model_and_the_contour_and_never_the_patient(
     assert screen.value("Study id, not a name") == ""
 
 
+@pytest.mark.parametrize("ending", [".html", ".json", ".seg.nrrd"])
+def test_an_export_replaces_an_earlier_export_and_nothing_else(logic, trained, tmp_path, ending):
+    result = logic.predictCase(*logic.loadSample(), None, trained.model)
+    assert logic.exportResult(result, "first", tmp_path) == logic.exportResult(result, "first", tmp_path)
+    (mine := tmp_path / f"second{ending}").write_text("my own work")
+    with pytest.raises(mcmo.InputError, match="second"):
+        logic.exportResult(result, "second", tmp_path)
+    assert list(tmp_path.glob("second*")) == [mine]
+    assert mine.read_text() == "my own work"
+
+
+@pytest.mark.parametrize("call", ["positive", "indeterminate"])
+def test_the_call_leads_and_the_probability_is_drawn_against_the_base_rate(
+    screen, logic, trained, monkeypatch, call
+):
+    result = logic.predictCase(*logic.loadSample(), None, trained.model)
+    reasons = ("It is unsure.",) if call == "indeterminate" else ()
+    prediction = replace(
+        result.predictions["VHL"], call=call, reasons=reasons, probability=0.75, base_rate=0.25
+    )
+    shown = replace(result, predictions={"VHL": prediction})
+    monkeypatch.setattr(screen.widget.logic, "predictCase", lambda *_, **__: shown)
+    screen.browse("Model", trained.model)
+    screen.click("Predict")
+    labels = screen.root.findChildren(QtWidgets.QLabel)
+    (bold,) = (label for label in labels if label.font().bold())
+    assert (
+        bold.text()
+        == {"positive": "VHL: screens positive (mutant)", "indeterminate": "VHL: indeterminate"}[call]
+    )
+    first, *_ = screen.text.partition(bold.text())[2].strip().splitlines()
+    assert ("75% (base rate 25%)" in first) == (call == "positive")
+    (bar,) = (label.pixmap().toImage() for label in labels if label.hasScaledContents())
+    opaque = [
+        [bar.pixelColor(x, y).alpha() == 255 for x in range(bar.width())] for y in (0, bar.height() // 2)
+    ]
+    assert np.flatnonzero(opaque[0]).mean() / bar.width() == pytest.approx(0.25, abs=0.01)
+    assert np.mean(opaque[1]) == pytest.approx(0.75, abs=0.01)
+
+
 def test_the_case_report_opens_and_is_removed_when_slicer_closes(predicted, host):
     predicted.click("Open report")
     (page,) = map(Path, host.user.opened)
@@ -282,4 +325,4 @@ def test_a_slow_prediction_can_be_cancelled(screen, host, logic, trained, monkey
     screen.browse("Model", trained.model)
     screen.click("Predict")
     assert "Cancelled." in screen.text
-    assert "probability" not in screen.text
+    assert "base rate" not in screen.text

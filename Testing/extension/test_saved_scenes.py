@@ -97,7 +97,7 @@ def test_closing_the_scene_forgets_the_patient_and_keeps_the_model_and_cohort(
     cohort.choose("VHL", "Mutant")
     slicer.mrmlScene.Clear()
     screen.settle()
-    assert "probability" not in screen.text
+    assert "base rate" not in screen.text
     assert [screen.value(title) for title in ("CT", "New case", "VHL")] == ["Choose a CT", "", "Unknown"]
     assert (screen.value("Model"), screen.value("Cases")) == (
         str(trained.model),

@@ -13,8 +13,8 @@ from mcmo.base import InputError, Progress
 from ..dependencies import TITLE
 
 MODELS = "Models (*.json)"
-SHEETS = "Tables (*.csv *.tsv *.txt *.xlsx *.gz);;All files (*)"
-LABELS = "Mutation files and tables (*.maf *.csv *.tsv *.txt *.xlsx *.gz);;All files (*)"
+SHEETS = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods *.gz);;All files (*)"
+LABELS = "Mutation files and tables (*.maf *.csv *.tsv *.txt *.xlsx *.xls *.ods *.gz);;All files (*)"
 PARAMETERS = "pyradiomics parameters (*.yaml *.yml *.json)"
 
 _SLOW_MILLISECONDS = 1500
@@ -38,7 +38,8 @@ def progressDialog() -> Iterator[Progress]:
             raise InputError("Cancelled.")
 
     try:
-        yield report
+        with slicer.util.WaitCursor():
+            yield report
     finally:
         dialog.reset()
         dialog.deleteLater()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import compress
 from typing import Any
 
 import qt
@@ -10,7 +11,7 @@ from ..choices import keywordOf
 from ..paths import typedPath
 from ..session import Session
 from . import dialogs
-from .widgets import Part, comboBox, controlNames, label, row, setItems, setToolTip
+from .widgets import Part, column, comboBox, controlNames, label, row, setItems, setToolTip
 
 _LABEL_CHARACTERS = 14
 
@@ -107,27 +108,31 @@ class Form(Part):
         return self.addRow(title, box, tip, field)
 
     def checkList(self, title: str, field: str, tip: str, offered: Callable[[], Iterable[str]]) -> qt.QWidget:
-        """It ticks the choices as they apply to the table. The row is hidden while nothing is offered."""
+        """Of names, or of a dict's titles. The row is hidden while nothing is offered."""
         box = qt.QListWidget()
         box.selectionMode = qt.QAbstractItemView.NoSelection
-
-        def items() -> list[qt.QListWidgetItem]:
-            return [box.item(index) for index in range(box.count)]
+        titles: dict[str, str] = {}
 
         def store() -> None:
-            self._set(field, tuple(item.text() for item in items() if item.checkState() == qt.Qt.Checked))
+            ticks = [box.item(index).checkState() == qt.Qt.Checked for index in range(box.count)]
+            self._set(field, tuple(compress(titles, ticks)))
 
         def show() -> None:
+            nonlocal titles
+            names = offered()
+            wanted = names if isinstance(names, dict) else {name: name for name in names}
             box.blockSignals(True)
-            if [item.text() for item in items()] != list(offered()):
+            if list(wanted.items()) != list(titles.items()):
+                titles = wanted
                 box.clear()
-                box.addItems(list(offered()))
+                box.addItems(list(titles.values()))
             ticked = getattr(self._session.check.choices(), field) or ()
-            for item in items():
-                item.setCheckState(qt.Qt.Checked if item.text() in ticked else qt.Qt.Unchecked)
+            for index, name in enumerate(titles):
+                box.item(index).setCheckState(qt.Qt.Checked if name in ticked else qt.Qt.Unchecked)
             box.blockSignals(False)
             box.setFixedHeight(min(box.count, 5) * box.sizeHintForRow(0) + 2 * box.frameWidth + 2)
 
+        box.setHorizontalScrollBarPolicy(qt.Qt.ScrollBarAlwaysOff)
         box.connect("itemChanged(QListWidgetItem*)", store)
         self._session.onChange(show)
         self.showWhile(offered, box)
@@ -151,3 +156,24 @@ class Form(Part):
     def _set(self, field: str, value: Any) -> None:
         if value != self._get(field):
             self._session.choose(**{field: value})
+
+
+class ChangingForm(Part):
+    """Rows that differ from one model to the next."""
+
+    def __init__(self, session: Session) -> None:
+        self._session, self._form = session, Form(session)
+        self._subjects: dict[str, Any] = {}
+        self._controls: list[qt.QWidget] = []
+        self.widget = column(self._form)
+
+    def rows(self, subjects: dict[str, Any], controlFor: Callable[[Any], qt.QWidget]) -> list[qt.QWidget]:
+        """A control for each subject, beside its key. They are made again only when the subjects change."""
+        if list(subjects.items()) != list(self._subjects.items()):
+            self._form.widget.visible = False
+            self._form.widget.deleteLater()
+            self._subjects, self._form = subjects, Form(self._session)
+            self._controls = [self._form.addRow(title, controlFor(one)) for title, one in subjects.items()]
+            self.widget.layout().addWidget(self._form.widget)
+        self.widget.visible = bool(subjects)
+        return self._controls

@@ -7,14 +7,14 @@ import qt
 
 from .widgets import Part
 
-_WIDEST_FIRST_COLUMN = 26  # characters
-
 
 class Table(Part):
-    """It scrolls only beyond `mostRows` or `mostColumns`."""
+    """It scrolls only beyond `mostRows` or `mostColumns`. `widestFirst` is in characters."""
 
-    def __init__(self, mostRows: int = 16, mostColumns: int = 5, *, selectable: bool = False) -> None:
-        self._mostRows, self._mostColumns = mostRows, mostColumns
+    def __init__(
+        self, mostRows: int = 16, mostColumns: int = 5, *, widestFirst: int = 26, selectable: bool = False
+    ) -> None:
+        self._mostRows, self._mostColumns, self._widestFirst = mostRows, mostColumns, widestFirst
         self._body: Sequence[Sequence[str]] = []
         self._header: Sequence[str] = []
         self.widget = table = qt.QTableWidget()
@@ -50,7 +50,7 @@ class Table(Part):
         columns, rows = table.horizontalHeader(), table.verticalHeader()
         columns.setSectionResizeMode(qt.QHeaderView.Interactive)
         table.resizeColumnsToContents()
-        columns.resizeSection(0, min(columns.sectionSize(0), font.averageCharWidth() * _WIDEST_FIRST_COLUMN))
+        columns.resizeSection(0, min(columns.sectionSize(0), font.averageCharWidth() * self._widestFirst))
         frame = columns.sizeHint.height() + 2 * table.frameWidth
         if len(self._header) > self._mostColumns:
             frame += table.horizontalScrollBar().sizeHint.height()

@@ -33,7 +33,7 @@ def setToolTip(widget: qt.QWidget, text: str) -> None:
 def label(text: str = "", *, bold: bool = False) -> qt.QLabel:
     widget = qt.QLabel()
     widget.textFormat = qt.Qt.PlainText
-    widget.text = text
+    widget.text = _worded(text)
     widget.wordWrap = True
     widget.minimumWidth = 1  # or one long word would widen Slicer's side panel
     widget.setTextInteractionFlags(qt.Qt.TextSelectableByMouse)

@@ -6,8 +6,8 @@ A value always travels as `--option=value`, and a path is absolute, so no text c
 from pathlib import Path
 from typing import Any
 
-import mcmo
 from mcmo.base import StrPath
+from mcmo.features import FeatureSettings
 from mcmo.study import StudyOptions, flag_of
 
 from ..choices import Choices, keywordOf
@@ -27,11 +27,11 @@ _TRAINING = (
 )
 
 
-def featureSettings(choices: Choices) -> "mcmo.FeatureSettings":
+def featureSettings(choices: Choices) -> FeatureSettings:
     if choices.pyradiomicsParams:
-        return mcmo.FeatureSettings(pyradiomics_params=choices.pyradiomicsParams)
+        return FeatureSettings(pyradiomics_params=choices.pyradiomicsParams)
     thickness, spacing = choices.sliceThickness or None, choices.pixelSpacing or None
-    return mcmo.FeatureSettings(thickness, choices.binWidth, pixel_spacing=spacing)
+    return FeatureSettings(thickness, choices.binWidth, pixel_spacing=spacing, families=choices.families)
 
 
 def companion(path: StrPath, ending: str) -> Path:
@@ -41,10 +41,11 @@ def companion(path: StrPath, ending: str) -> Path:
 
 def extract(choices: Choices, table: Path, foundCases: Path | None) -> list[str]:
     """`foundCases` is where to list the cases of a folder."""
+    featureSettings(choices)  # refuses what does not go together
     settings = _options(pyradiomics_params=choices.pyradiomicsParams) or [
         f"--slice-thickness={choices.sliceThickness or 'native'}",
         f"--bin-width={choices.binWidth}",
-        *_options(pixel_spacing=choices.pixelSpacing),
+        *_options(pixel_spacing=choices.pixelSpacing, families=",".join(choices.families)),
     ]
     options = _options(
         cohort=choices.cohort,
@@ -55,7 +56,8 @@ def extract(choices: Choices, table: Path, foundCases: Path | None) -> list[str]
         save_list=foundCases,
         keep_patient_ids=bool(foundCases) and choices.keepPatientIds,
     )
-    return ["extract", *options, *settings]
+    kept = [f"--keep={name.strip()}" for name in choices.keep.split(",") if name.strip()]
+    return ["extract", *options, *settings, *kept]
 
 
 def check(choices: Choices) -> list[str]:
@@ -94,9 +96,12 @@ def fetch(choices: Choices, folder: str) -> list[str]:
 
 def _study(choices: Choices, **options: Any) -> list[str]:
     """The table, with its labels and these options."""
-    sequenced = choices.sequenced if choices.labelFiles else ""
+    sequenced = "all" if choices.allSequenced else choices.sequenced
     labelled = StudyOptions(
-        labels=choices.labelFiles, sequenced=sequenced or None, phase=choices.phase or None, **options
+        labels=choices.labelFiles,
+        sequenced=sequenced if sequenced and choices.labelFiles else None,
+        phase=choices.phase or None,
+        **options,
     )
     return [typedPath(choices.table), *labelled.arguments()]
 

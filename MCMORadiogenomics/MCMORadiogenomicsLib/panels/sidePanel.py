@@ -6,6 +6,7 @@ from ..logic import MCMORadiogenomicsLogic
 from ..session import Session
 from .case.section import CaseSection
 from .cohort.section import CohortSection
+from .measure.section import MeasureSection
 from .predict.section import PredictSection
 from .train.section import TrainSection
 from .validation.section import ValidationSection
@@ -14,13 +15,18 @@ from .validation.section import ValidationSection
 class SidePanel:
     def __init__(self, logic: MCMORadiogenomicsLogic) -> None:
         self.session = session = Session(logic)
-        self._case, predict, cohort = CaseSection(session), PredictSection(session), CohortSection(session)
-        validation = ValidationSection(session)
+        self._case, measure = CaseSection(session), MeasureSection(session)
+        predict, cohort, validation = (
+            PredictSection(session),
+            CohortSection(session),
+            ValidationSection(session),
+        )
         train = TrainSection(session, onTrained=validation.open)
-        self.sections = [part.widget for part in (self._case, predict, cohort, train, validation)]
+        self.sections = [part.widget for part in (self._case, measure, predict, cohort, train, validation)]
         self._case.setMRMLScene(slicer.mrmlScene)
 
         def forgetPatient(*_: object) -> None:
+            measure.forgetPatient()
             predict.forgetPatient()
             cohort.cases.newCase.clear()
 

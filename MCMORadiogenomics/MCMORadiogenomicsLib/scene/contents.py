@@ -15,6 +15,10 @@ _MOST_SAMPLES = 30_000  # for a mean to a fraction of one HU
 _SLAB_VOXELS = 2**22
 
 
+def millilitres(volume: float) -> str:
+    return f"{volume:.1f} mL" if volume >= 1 else f"{volume:.2f} mL"
+
+
 class SegmentContents:
     """It measures a layer of segments again only when that, or the CT, has changed."""
 
@@ -75,8 +79,7 @@ def _measure(layer: slicer.vtkOrientedImageData, toScan: NDArray, volumeNode: An
     described = {}
     for label in np.unique(labels[labels != 0]):
         runs = labels == label
-        volume = lengths[runs].sum() * voxelMl
-        described[int(label)] = f"{volume:.1f} mL" if volume >= 1 else f"{volume:.2f} mL"
+        described[int(label)] = millilitres(lengths[runs].sum() * voxelMl)
         indices = np.unravel_index(_sample(starts[runs], lengths[runs]), layer.GetDimensions(), order="F")
         points = (np.transpose(indices) + layer.GetExtent()[::2]) @ toScan[:3, :3].T + toScan[:3, 3]
         points = np.rint(points).astype(int) - scan.GetExtent()[::2]

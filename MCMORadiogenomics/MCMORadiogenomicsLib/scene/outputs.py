@@ -8,11 +8,14 @@ import slicer
 import vtk
 from numpy.typing import ArrayLike
 
+from mcmo.features import describe_feature
+
+from .segments import ROLE, nameOf
+
 if TYPE_CHECKING:
     from mcmo.model import Model
 
-ROLE = "MCMORadiogenomics.Role"
-FEATURES, ROC, PARETO = "Features", "ROC", "Pareto"
+FEATURES, PARTS, ROC, PARETO = "Features", "Parts", "ROC", "Pareto"
 
 _OUT_OF_DATE = " (out of date)"
 _GREY = (0.55, 0.55, 0.55)
@@ -27,25 +30,35 @@ def findOutput(role: str, className: str) -> slicer.vtkMRMLNode | None:
 
 
 def writeFeatureTable(features: Mapping[str, float], title: str) -> None:
+    names, values, units, meanings = (
+        vtk.vtkStringArray(),
+        vtk.vtkDoubleArray(),
+        vtk.vtkStringArray(),
+        vtk.vtkStringArray(),
+    )
+    for name, value in features.items():
+        feature = describe_feature(name)
+        names.InsertNextValue(name)
+        values.InsertNextValue(value)
+        units.InsertNextValue(feature.unit if feature else "")
+        meanings.InsertNextValue(feature.title if feature else "")
     node = findOutput(FEATURES, "vtkMRMLTableNode") or _add("vtkMRMLTableNode", title, FEATURES)
     with slicer.util.NodeModify(node):
         node.SetName(title)
         node.RemoveAllColumns()
-        for column, name, values in (
-            (vtk.vtkStringArray(), "Feature", features.keys()),
-            (vtk.vtkDoubleArray(), "Value", features.values()),
-        ):
-            column.SetName(name)
-            for value in values:
-                column.InsertNextValue(value)
+        for header, column in {"Feature": names, "Value": values, "Unit": units, "Meaning": meanings}.items():
+            column.SetName(header)
             node.AddColumn(column)
         node.SetUseColumnTitleAsColumnHeader(True)
         node.SetLocked(True)
 
 
-def markFeatureTableOutOfDate() -> None:
-    if node := findOutput(FEATURES, "vtkMRMLTableNode"):
-        node.SetName(node.GetName().removesuffix(_OUT_OF_DATE) + _OUT_OF_DATE)
+def markOutOfDate(role: str) -> None:
+    """By its name. Parts are also hidden."""
+    if node := findOutput(role, "vtkMRMLStorableNode"):
+        node.SetName(nameOf(node).removesuffix(_OUT_OF_DATE) + _OUT_OF_DATE)
+        if role == PARTS:
+            node.SetDisplayVisibility(False)
 
 
 def showFeatureTable() -> None:

@@ -1,12 +1,15 @@
 """Which segments a segmentation has, and whether one has changed."""
 
 from collections.abc import Hashable
+from typing import Any
 
 import slicer
 import vtk
 
 from mcmo.imaging import named_like_organ, named_like_tumour
 
+ROLE = "MCMORadiogenomics.Role"
+"""The attribute that marks a node as one of this module's outputs."""
 LABELMAP = slicer.vtkSegmentationConverter.GetBinaryLabelmapRepresentationName()
 
 
@@ -43,30 +46,33 @@ def likelyTumour(names: dict[str, str]) -> str:
     return candidates[0] if len(candidates) == 1 else ""
 
 
+def nodesOfKind(className: str) -> list[slicer.vtkMRMLNode]:
+    """Those that a user would choose from: of no subclass, not hidden, and none of our own outputs."""
+    nodes = []
+    for node in slicer.util.getNodesByClass(className):
+        if node.GetClassName() == className and not (node.GetHideFromEditors() or node.GetAttribute(ROLE)):
+            nodes.append(node)
+    return nodes
+
+
 def sourceVolume(segmentationNode: slicer.vtkMRMLSegmentationNode) -> slicer.vtkMRMLNode | None:
     """The volume that it was drawn on, if the scene knows."""
     return segmentationNode.GetNodeReference(segmentationNode.GetReferenceImageGeometryReferenceRole())
 
 
-def fingerprint(
-    volumeNode: slicer.vtkMRMLScalarVolumeNode,
-    segmentationNode: slicer.vtkMRMLSegmentationNode,
-    segmentId: str,
-) -> Hashable:
+def fingerprint(volumeNode: Any, segmentationNode: Any, *segmentIds: str) -> Hashable:
     """Changes with anything that could change a measurement, but not with colours or window and level."""
-    segmentation = segmentationNode.GetSegmentation()
-    segment = segmentsOf(segmentationNode)[segmentId]
     matrix = vtk.vtkMatrix4x4()
     volumeNode.GetIJKToRASMatrix(matrix)
-    contents = (
-        volumeNode.GetImageData(),
-        segment.GetRepresentation(segmentation.GetSourceRepresentationName()),
-    )
-    transforms = (node.GetParentTransformNode() for node in (volumeNode, segmentationNode))
-    return (
-        segmentId,
-        segment.GetName(),
-        tuple(slicer.util.arrayFromVTKMatrix(matrix).flat),
-        *(content.GetMTime() if content else None for content in contents),
-        *((node.GetID(), node.GetTransformToWorldMTime()) if node else None for node in transforms),
-    )
+    state = [*slicer.util.arrayFromVTKMatrix(matrix).flat, _changedAt(volumeNode.GetImageData())]
+    source = segmentationNode.GetSegmentation().GetSourceRepresentationName()
+    for key in segmentIds:
+        segment = segmentsOf(segmentationNode)[key]
+        state += [key, segment.GetName(), _changedAt(segment.GetRepresentation(source))]
+    for parent in (volumeNode.GetParentTransformNode(), segmentationNode.GetParentTransformNode()):
+        state.append((parent.GetID(), parent.GetTransformToWorldMTime()) if parent else None)
+    return tuple(state)
+
+
+def _changedAt(content: vtk.vtkDataObject | None) -> int | None:
+    return content.GetMTime() if content else None

@@ -30,10 +30,8 @@ class Voxels:
         grid = lattice.window(image.GetExtent()[::2], image.GetDimensions())
         return cls(vtk_to_numpy(image.GetPointData().GetScalars()).reshape(grid.shape), grid)
 
-    def asVolume(self, segmentName: str | None = None) -> Volume:
-        return volume_of_array(
-            self.array, self.grid.spacing, self.grid.origin, self.grid.direction, segment_name=segmentName
-        )
+    def asVolume(self) -> Volume:
+        return volume_of_array(self.array, self.grid.spacing, self.grid.origin, self.grid.direction)
 
     def croppedTo(self, label: int) -> "Voxels | None":
         """The label as 0 and 1 in its bounding box. Slice by slice, so that a whole body is never copied."""
@@ -46,6 +44,13 @@ def ijkToRas(grid: Grid) -> Floats:
     matrix = np.eye(4)
     matrix[:3, :3], matrix[:3, 3] = grid.steps, grid.origin
     return _RAS_TO_LPS @ matrix
+
+
+def between(source: Any, target: Any) -> vtk.vtkGeneralTransform:
+    """From one transform node's frame to another's. None is the world."""
+    transform = vtk.vtkGeneralTransform()
+    slicer.vtkMRMLTransformNode.GetTransformBetweenNodes(source, target, transform)
+    return transform
 
 
 def windowAround(inner: Grid, transform: vtk.vtkAbstractTransform, lattice: Grid, marginMm: float) -> Grid:

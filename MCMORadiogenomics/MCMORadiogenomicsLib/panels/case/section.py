@@ -6,8 +6,9 @@ import slicer
 
 from ...controls import Form, Panel, comboBox, section, setItems
 from ...scene.contents import SegmentContents
-from ...scene.segments import nameOf, sourceVolume
+from ...scene.segments import nameOf, nodesOfKind, sourceVolume
 from ...session import Session
+from .extent import ExtentForm
 
 _VOLUME, _SEGMENTATION = "vtkMRMLScalarVolumeNode", "vtkMRMLSegmentationNode"
 
@@ -20,11 +21,12 @@ class CaseSection(Panel):
         self._volume = self._nodeSelector(_VOLUME, "Choose a CT", session.setVolume)
         self._segmentation = self._nodeSelector(_SEGMENTATION, "None yet", session.setSegmentation)
         # qMRMLSegmentSelectorWidget would pick the first segment by itself, which is usually the kidney.
-        self._segment = comboBox(lambda segmentId: session.choose(segmentId=segmentId))
-        form = Form(session)
+        self._segment = comboBox(lambda segmentId: session.choose(segmentId=segmentId, lesion=""))
+        form = Form(session, "Case")
         form.addRow("CT", self._volume, "A contrast-enhanced CT, in Hounsfield units.")
         form.addRow("Segmentation", self._segmentation, "The segmentation that holds the tumour's outline.")
         form.addRow("Tumour", self._segment, "The segment to measure: the whole tumour, without the kidney.")
+        ExtentForm(session, form)
         tip = "Draw or correct the tumour's outline."
         edit = self.button("Open Segment Editor", tip, self._openEditor, self._whyNoEditor)
         self.widget = section("Case", form, self.notice(self._doubt), edit, self.status, collapsed=False)
@@ -58,8 +60,7 @@ class CaseSection(Panel):
 
     def _chooseTheObvious(self, kind: str, choose: Callable[..., None]) -> None:
         """A node needs no choosing when it arrives as the only one of its kind."""
-        found = slicer.util.getNodesByClass(kind)
-        nodes = [node for node in found if node.GetClassName() == kind and not node.GetHideFromEditors()]
+        nodes = nodesOfKind(kind)
         if len(nodes) == 1 and nodes[0] not in self._seen.get(kind, ()):
             choose(nodes[0])
         self._seen[kind] = nodes

@@ -76,10 +76,9 @@ class CaseList(Panel):
         return self.session.whyBusy()
 
     def _save(self, caseId: str, columns: dict[str, str], **replacing: Any) -> None:
+        session, options = self.session, self.session.extent() | replacing
         with slicer.util.WaitCursor():
-            self.session.logic.addToCohort(
-                *self.session.tumour, self.choices.cohort, caseId, columns, **replacing
-            )
+            session.logic.addToCohort(*session.tumour, self.choices.cohort, caseId, columns, **options)
         self.newCase.clear()
         self.status.report(f"Saved {caseId}.")
 
@@ -96,12 +95,9 @@ class CaseList(Panel):
             self._save(case.case_id, known, replace=True, row=case.row)
 
     def _onOpen(self) -> None:
-        case = self._selected()
-        segment = case.segment or self.choices.cohortSegment.strip() or None
+        case, segment = self._selected(), self.choices.cohortSegment.strip() or None
         with slicer.util.WaitCursor():
-            self.session.setCase(
-                self.session.logic.loadCohortCase(case.title, case.image, case.mask, segment)
-            )
+            self.session.setCase(self.session.logic.loadCohortCase(case, segment))
 
     def _onExclude(self) -> None:
         case = self._selected()

@@ -27,19 +27,7 @@ class LabelsView(Panel):
         hint = "A pyradiomics parameter file"
         params = form.filePath("Measured with", "tableParams", _NO_SETTINGS, hint, dialogs.PARAMETERS)
         form.showWhile(lambda: check.summary and not check.offered("settings"), params)
-        tip = "Join labels from spreadsheets, MAF files or cBioPortal downloads."
-        add = self.button("Add...", tip, self._pickLabels)
-        clear = self.button("Clear", "Use the table's own labels.", lambda: session.choose(labelFiles=()))
-        files = row(self.text(self._fileNames), add, self.showWhile(lambda: self.choices.labelFiles, clear))
-        files.layout().setStretch(0, 1)
-        form.addRow("Labels", files, field="labelFiles")
-        form.showWhile(lambda: self.choices.table or self.choices.labelFiles, files)
-        genes = form.text(
-            "Genes", "labelGenes", "The genes to look up in the label files.", "VHL, PBRM1, BAP1"
-        )
-        tip = "The samples that a MAF covers. Those that it does not mention are then wild type, not missing."
-        sequenced = form.filePath("Sequenced", "sequenced", tip, "Optional, with a MAF", dialogs.SHEETS)
-        form.showWhile(lambda: self.choices.labelFiles, genes, sequenced)
+        self._addLabelRows(form)
         self._counts = Table()
         problem = self.notice(lambda: check.whyNotReady() if self.choices.table and not check.running else "")
         self.widget = column(
@@ -53,6 +41,30 @@ class LabelsView(Panel):
                 rows.append([name, *(str(counts[key]) for key in _COUNTS)])
         self._counts.show(["Label", *_COUNTS.values()], *rows)
 
+    def _addLabelRows(self, form: Form) -> None:
+        tip = "Join labels from spreadsheets, MAF files or cBioPortal's files."
+        add = self.button("Add...", tip, self._pickLabels)
+        folder = self.button("Add folder...", "Join a download from the GDC or cBioPortal.", self._pickFolder)
+        clear = self.button("Clear", "Use the table's own labels.", lambda: self._setLabels(()))
+        buttons = row(add, folder, self.showWhile(lambda: self.choices.labelFiles, clear))
+        files = form.addRow("Labels", column(self.text(self._fileNames), buttons), field="labelFiles")
+        form.showWhile(lambda: self.choices.table or self.choices.labelFiles, files)
+        tip = "The genes to look up in the label files."
+        form.showWhile(
+            lambda: self.choices.labelFiles, form.text("Genes", "labelGenes", tip, "VHL, PBRM1, BAP1")
+        )
+        tip = (
+            "The samples that were sequenced. Those with no listed mutation are wild type, the rest unknown."
+        )
+        listing = form.filePath("Sequenced", "sequenced", tip, "A list of the samples", dialogs.SHEETS)
+        form.showWhile(lambda: self.choices.labelFiles and not self.choices.allSequenced, listing)
+        tip = "Every patient in the table with no listed mutation is then wild type."
+        form.showWhile(self._asksWhoWasSequenced, form.checkBox("All were sequenced", "allSequenced", tip))
+
+    def _asksWhoWasSequenced(self) -> bool:
+        asked = self._check.offered("needs_sequenced") or self.choices.allSequenced
+        return bool(asked and self.choices.labelFiles)
+
     def _pickTable(self) -> None:
         if path := dialogs.pickFile("Open a feature table", self.choices.table, dialogs.SHEETS):
             ensure(Need.STUDY)
@@ -60,7 +72,18 @@ class LabelsView(Panel):
 
     def _pickLabels(self) -> None:
         picked = dialogs.pickFiles("Open label files", str(Path(self.choices.table).parent), dialogs.LABELS)
-        self.session.choose(labelFiles=tuple(dict.fromkeys((*self.choices.labelFiles, *picked))))
+        if picked:
+            self._setLabels((*self.choices.labelFiles, *picked))
+
+    def _pickFolder(self) -> None:
+        if folder := dialogs.pickFolder(
+            "Open a folder of mutation files", str(Path(self.choices.table).parent)
+        ):
+            self._setLabels((*self.choices.labelFiles, folder))
+
+    def _setLabels(self, paths: tuple[str, ...]) -> None:
+        """That all were sequenced was said of the files before."""
+        self.session.choose(labelFiles=tuple(dict.fromkeys(paths)), allSequenced=False)
 
     def _fileNames(self) -> str:
         return "\n".join(Path(file).name for file in self.choices.labelFiles) or "The table's own"

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import qt
 
+from mcmo.features import all_families
+
 from ...controls import Form, Panel, dialogs, row, section
 from ...dependencies import Need, ensure
 from ...jobs import commands
@@ -38,6 +40,8 @@ class CohortSection(Panel):
     def _settings(self) -> qt.QWidget:
         title = "Extraction settings"
         numbers, others = Form(self.session, title), Form(self.session, title)
+        families = {name: family.title for name, family in all_families().items()}
+        numbers.checkList("Families", "families", "The kinds of feature to measure.", lambda: families)
         tip = "Slices are averaged to this thickness. The published method uses 5 mm."
         numbers.number("Slices", "sliceThickness", tip, 20, unit=" mm", zero="As scanned")
         tip = "Resample within the slice, if the scans' pixel sizes differ much."
@@ -45,12 +49,14 @@ class CohortSection(Panel):
         tip = "The width of a grey level for texture."
         numbers.number("Grey levels", "binWidth", tip, 1000, step=5, unit=" HU")
         self.session.onChange(lambda: numbers.widget.setEnabled(not self.choices.pyradiomicsParams))
-        tip = "Use pyradiomics' own features with this file, in place of the 43 and the settings above."
+        tip = "Use pyradiomics' own features with this file, in place of the settings above."
         others.filePath(
             "pyradiomics", "pyradiomicsParams", tip, "Optional parameter file", dialogs.PARAMETERS
         )
         tip = "The tumour's name or label value, for masks that hold several segments."
         others.text("Segment", "cohortSegment", tip, "The one named like a tumour")
+        tip = "Columns that might identify a patient are left out of the table. Name here any that do not."
+        others.text("Keep", "keep", tip, "Columns, with commas between")
         tip = "With one reader, this lets Train drop features that hang on the exact outline."
         others.checkBox("Also measure nudged outlines", "stability", tip, "Stability")
         tip = "Otherwise, DICOM files that are not marked as de-identified get made-up ids."

@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING
 import qt
 
 from mcmo import report
-from mcmo.learning import CLASSIFIER_NAMES
+from mcmo.learning import classifier_title
+from mcmo.model import GeneModel, Prediction
 
 from ...controls import Notice, Part, Table, column, label, section, setText
+from .probabilityBar import probabilityBar
 
 if TYPE_CHECKING:
     from mcmo.model import CaseResult
@@ -30,30 +32,35 @@ class PredictionView(Part):
         self.result, self._title.text, self.widget.visible = result, title, True
         self._cards.visible = False
         self._cards.deleteLater()
-        self._cards = column(*(_card(gene, result) for gene in result.predictions))
+        self._cards = column(*map(_card, result.predictions.values(), result.model.genes.values()))
         self._holder.layout().addWidget(self._cards)
         self._modelNotes.show(" ".join(result.model.notes))
         notes = [note for note in result.notes if note not in result.model.notes]
-        self._notes.text = " ".join([*notes, report.RESEARCH_ONLY])
+        setText(self._notes, " ".join([*notes, report.RESEARCH_ONLY]))
 
-        columns, contours = [["", "Fused score", *CLASSIFIER_NAMES.values()]], []
-        for gene, prediction in result.predictions.items():
-            scores = [prediction.score, *map(prediction.votes.get, CLASSIFIER_NAMES)]
-            columns.append([gene, *(f"{score:.3f}" for score in scores)])
+        classifiers = list(next(iter(result.predictions.values())).votes)
+        columns, contours = [["", "Fused score", *map(classifier_title, classifiers)]], []
+        for outcome, prediction in result.predictions.items():
+            scores = [prediction.score, *map(prediction.votes.get, classifiers)]
+            columns.append([outcome, *(f"{score:.3f}" for score in scores)])
             if prediction.contour_scores:
-                contours.append(f"{gene}: {report.contour_sentence(prediction)}")
+                contours.append(f"{outcome}: {report.contour_sentence(prediction)}")
         self._votes.show(*zip(*columns, strict=True))
         setText(self._contours, "\n".join(contours))
 
 
-def _card(gene: str, result: "CaseResult") -> qt.QWidget:
-    prediction, validation = result.predictions[gene], result.model.genes[gene].validation
-    why = (*prediction.reasons, report.predictive_value_sentence(prediction, validation))
-    lines = [label(" ".join([f"{report.call_phrase(prediction)}.", *why]).strip())]
-    if validation.beats_chance:  # otherwise the first reason has just said so
-        lines.append(label(f"Validation: {report.validation_sentence(validation)}"))
-    for line in lines:
-        line.indent = 12
-    card = column(label(f"{gene}: probability {report.probability_phrase(prediction)}", bold=True), *lines)
-    card.layout().setSpacing(1)
+def _card(prediction: Prediction, gene: GeneModel) -> qt.QWidget:
+    """The call, then why. A probability that gives no call comes last, and in grey."""
+    isCalled = prediction.call != "indeterminate"
+    bar = probabilityBar(prediction.probability, prediction.base_rate, trusted=isCalled)
+    probability = [label(report.probability_sentence(prediction)), bar]
+    why = [*prediction.reasons, report.predictive_value_sentence(prediction, gene.validation)]
+    if gene.validation.beats_chance:  # otherwise the first reason has just said so
+        why.append(f"Validation: {report.validation_sentence(gene)}")
+    reasons = label(" ".join(filter(None, why)))
+    body = column(*probability, reasons) if isCalled else column(reasons, *probability)
+    body.layout().setContentsMargins(12, 0, 0, 0)
+    card = column(label(report.headline(prediction), bold=True), body)
+    for part in (card, body):
+        part.layout().setSpacing(1)
     return card

@@ -2,18 +2,18 @@
 
 from collections.abc import Hashable, Mapping
 
-import slicer
-
 from mcmo.base import InputError
 
 from ...controls import Form, Panel, dialogs, row, section
 from ...dependencies import Need, ensure
 from ...jobs.commands import featureSettings
 from ...scene import outputs
-from ...scene.segments import fingerprint, nameOf, segmentNames
+from ...scene.contents import millilitres
+from ...scene.segments import fingerprint
 from ...session import Session
-from .context import ContextForm
+from .clinical import ClinicalForm
 from .demonstration import Demonstration
+from .phases import PhaseForm
 from .prediction import PredictionView
 from .sharing import Sharing
 
@@ -29,8 +29,8 @@ class PredictSection(Panel):
         self._lastTumour: Hashable = None
         form = Form(session)
         form.filePath("Model", "model", "A file made under Train.", "Choose a model file", dialogs.MODELS)
-        self._context, self._view = ContextForm(session), PredictionView()
-        tip = "Estimate the chance of each mutation."
+        self._phases, self._clinical, self._view = PhaseForm(session), ClinicalForm(session), PredictionView()
+        tip = "Estimate the chance of each of the model's outcomes."
         predict = self.button("Predict", tip, self._onPredict, self._whyNoPrediction)
         tip = "Show the tumour's features as a table."
         features = self.button("Show features", tip, self._onFeatures, session.whyNoCase)
@@ -40,7 +40,8 @@ class PredictSection(Panel):
             self.notice(self._modelLimit),
             self.text(lambda: session.model.describe() if session.model else ""),
             Demonstration(session, onReady=self._predictIfReady),
-            self._context,
+            self._phases,
+            self._clinical,
             row(predict, features),
             self.status,
             self.notice(lambda: _STALE if self._isStale() else ""),
@@ -55,18 +56,27 @@ class PredictSection(Panel):
         self.status.report()
 
     def redraw(self) -> None:
-        tumour = self._tumour()
+        tumour = self.session.caseFingerprint()
         if self._lastTumour and tumour != self._lastTumour:
-            outputs.markFeatureTableOutOfDate()
+            outputs.markOutOfDate(outputs.FEATURES)
             self.status.report()  # it spoke of another segment
         self._lastTumour = tumour
         self._view.widget.enabled = not self._isStale()
 
-    def _tumour(self) -> Hashable:
-        return None if self.session.whyNoCase() else fingerprint(*self.session.tumour)
-
     def _inputs(self) -> Hashable:
-        return self._tumour(), self.session.model, self._context.phase(), *self._context.clinical().items()
+        session = self.session
+        if session.whyNoCase():
+            return None
+        others = [
+            node and fingerprint(node, session.segmentation) for node in self._phases.otherScans().values()
+        ]
+        return (
+            session.caseFingerprint(),
+            session.model,
+            self._phases.phase(),
+            *others,
+            *self._clinical.values().items(),
+        )
 
     def _isStale(self) -> bool:
         return self._view.result is not None and self._predictedFrom != self._inputs()
@@ -82,23 +92,30 @@ class PredictSection(Panel):
 
     def _whyNoPrediction(self) -> str:
         noModel = "" if self.session.model else "Choose a model, train one, or try the demonstration."
-        return self.session.whyNoCase() or self._modelLimit() or noModel or self._context.whyIncomplete()
+        incomplete = self._phases.whyIncomplete() or self._clinical.whyIncomplete()
+        return self.session.whyNoCase() or self._modelLimit() or noModel or incomplete
 
     def _predictIfReady(self) -> None:
         if not self._whyNoPrediction():
             self.status.attempt(self._onPredict)
 
     def _onPredict(self) -> None:
-        session, clinical, phase = self.session, self._context.clinical(), self._context.phase()
+        session = self.session
         assert session.model is not None
         self._view.clear()
         ensure(Need.PREDICT)  # its question must come before the progress dialog's clock starts
-        name, self._predictedFrom = self._tumourName(), self._inputs()
-        with slicer.util.WaitCursor(), dialogs.progressDialog() as progress:
+        title, self._predictedFrom = session.tumourTitle(), self._inputs()
+        scans, segmentation, segmentId = session.tumour
+        context = session.extent() | {"clinical": self._clinical.values()}
+        if others := self._phases.otherScans():
+            scans = {self._phases.phase(): scans, **others}
+        else:
+            context["phase"] = self._phases.phase()
+        with dialogs.progressDialog() as progress:
             result = session.logic.predictCase(
-                *session.tumour, session.model, clinical=clinical, phase=phase, progress=progress
+                scans, segmentation, segmentId, session.model, **context, progress=progress
             )
-        self._view.show(result, f"{name}, {result.region.volume_ml:.1f} mL")
+        self._view.show(result, f"{title}, {millilitres(result.region.volume_ml)}")
         self._writeTable(result.features)
 
     def _onFeatures(self) -> None:
@@ -106,16 +123,14 @@ class PredictSection(Panel):
         session = self.session
         ensure(Need.PREDICT)
         settings = (session.model and session.model.settings) or featureSettings(session.choices)
-        with slicer.util.WaitCursor():
-            features = session.logic.extractFeatures(*session.tumour, settings)
+        with dialogs.progressDialog() as progress:
+            features = session.logic.extractFeatures(
+                *session.tumour, settings, **session.extent(), progress=progress
+            )
         self._writeTable(features)
         outputs.showFeatureTable()
         self.status.report(" ".join([settings.describe(), *features.notes]))
 
     def _writeTable(self, features: Mapping[str, float]) -> None:
-        outputs.writeFeatureTable(features, f"Features of {self._tumourName()}")
-        self._lastTumour = self._tumour()
-
-    def _tumourName(self) -> str:
-        volume, segmentation, segmentId = self.session.tumour
-        return f"{segmentNames(segmentation)[segmentId]} on {nameOf(volume)}"
+        outputs.writeFeatureTable(features, f"Features of {self.session.tumourTitle()}")
+        self._lastTumour = self.session.caseFingerprint()

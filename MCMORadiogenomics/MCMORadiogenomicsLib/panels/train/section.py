@@ -28,7 +28,7 @@ class TrainSection(Panel):
     def _main(self) -> Form:
         form = Form(self.session, "Train")
         tip = "Each ticked gene, or other yes-or-no column, gets a model of its own in one file."
-        form.checkList("Predict", "genes", tip, self._check.labels)
+        form.checkList("Predict", "genes", tip, lambda: list(self._check.labels()))
         form.choice("Phase", "phase", "The contrast phase to train on. The model remembers it.", self._phases)
         tip = "Robust averages many solutions, which suits small cohorts. The published method picks one."
         form.choice("Method", "preset", tip, lambda: _PRESETS)
@@ -45,7 +45,7 @@ class TrainSection(Panel):
         tip = "Remove differences between scanners or sites with ComBat, fitted inside each fold."
         form.choice("Harmonise by", "harmonize", tip, partial(self._groups, "Do not harmonise"))
         tip = "Also report the results within each group of these columns."
-        form.checkList("Subgroups", "by", tip, lambda: check.offered("group_columns"))
+        form.checkList("Subgroups", "by", tip, lambda: list(check.offered("group_columns")))
         tip = "Drop features that agree less than this between readings of one tumour. 0.75 is usual."
         minIcc = form.number("Least ICC", "minIcc", tip, 1, step=0.05, zero="Keep every feature")
         form.showWhile(check.hasRepeats, minIcc)

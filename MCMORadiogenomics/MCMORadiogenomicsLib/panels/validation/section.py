@@ -19,6 +19,7 @@ class ValidationSection(Panel):
         self._table = Table(mostColumns=4)
         roc = self.button("Show ROC curve", "Plot the held-out ROC curve.", self._showRoc)
         pareto = self.button("Show Pareto set", "Plot the solutions and the chosen ones.", self._showPareto)
+        self.showWhile(self._isSearched, pareto)
         parts = (self._table, row(roc, pareto), self.status, OtherThresholds(session), StudyControls(session))
         self.widget = section(
             "Validation",
@@ -34,30 +35,27 @@ class ValidationSection(Panel):
     def redraw(self) -> None:
         if self.session.model is not self._model:
             self._model = self.session.model
-            self._table.show(*_metricRows(self._model) if self._model else ())
+            rows = metric_rows(self._model) if self._model else []
+            self._table.show(*(list(map(_narrow, cells)) for cells in rows))
 
     def _summary(self) -> str:
         if self._model is None:
             return "Choose a model under Predict, or train one, to see how well it did."
         return f"{self._model.name}: results on cases held out from training."
 
+    def _isSearched(self) -> bool:
+        model = self.session.model
+        return model is not None and all(gene.ensemble.is_searched for gene in model.genes.values())
+
     def _showRoc(self) -> None:
         if self.session.model:
-            outputs.plotPareto(self.session.model)
+            if self._isSearched():
+                outputs.plotPareto(self.session.model)
             outputs.showChart(outputs.plotRoc(self.session.model))
 
     def _showPareto(self) -> None:
         if self._model:
             outputs.showChart(outputs.plotPareto(self._model))
-
-
-def _metricRows(model: "mcmo.Model") -> list[list[str]]:
-    results = {}
-    for name, gene in model.genes.items():
-        results[name] = gene.validation
-        if gene.test:
-            results[f"{name} (test set)"] = gene.test
-    return [list(map(_narrow, cells)) for cells in metric_rows(results)]
 
 
 def _narrow(cell: str) -> str:

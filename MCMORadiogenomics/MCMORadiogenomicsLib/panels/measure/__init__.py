@@ -1,0 +1,1 @@
+"""Measure: the tumour as a radiologist describes it, with no model."""
