@@ -6,7 +6,15 @@ import sys
 import pytest
 
 from mcmo import FeatureSettings, extract_features
-from mcmo.features import Feature, all_families, describe_feature, find_mean, find_volume
+from mcmo.features import (
+    Feature,
+    all_families,
+    describe_feature,
+    find_mean,
+    find_volume,
+    measure_variants,
+    region_for,
+)
 from support.phantom import phantom
 
 
@@ -79,6 +87,14 @@ def test_each_family_gives_the_features_that_it_lists(name):
     assert tuple(extract_features(*phantom(), settings=settings)) == all_families()[name].names
     assert all(map(settings.gives, all_families()[name].names))
     assert not settings.gives("age")
+
+
+@pytest.mark.parametrize("name", all_families())
+def test_each_family_measures_nudged_outlines(name):
+    settings, last = FeatureSettings(families=name), all_families()[name].names[-1]
+    nudged = measure_variants(region_for(*phantom(), settings=settings), settings, only=[last])
+    assert len(nudged) == 6
+    assert all(last in features for features in nudged.values())
 
 
 def test_names_and_settings_load_no_image_library():

@@ -115,6 +115,8 @@ def _measure(region: Region, settings: FeatureSettings, shared: Shared) -> Featu
     values: dict[str, float] = {}
     notes = list(region.notes)
     for family in settings.chosen_families():
+        if shared.wanted is not None and shared.wanted.isdisjoint(map(loose_name, family.names)):
+            continue
         measured = family.measure(region, settings, shared)
         values.update(measured)
         notes.extend(measured.notes)
