@@ -20,6 +20,9 @@ import mcmo
 from benchmarks import peers
 from benchmarks.harness import DATA, heading, show
 from benchmarks.peers import TUMOUR, cpu_time, run_process
+from mcmo.features import measure, region_for
+from mcmo.features.classes import GreyLevels
+from mcmo.features.texture import IN_PYRADIOMICS
 
 SLICE_MM = 5
 USUAL_CT = (512, 512, 100), (0.8, 0.8, 2.5)
@@ -208,6 +211,22 @@ def against_pictologics() -> None:
                 show_ratio(
                     f"{label}, in memory: Pictologics", warm["memory"], our_time(images, settings), target
                 )
+        show_profile(images)
+
+
+def show_profile(images: tuple[sitk.Image, sitk.Image]) -> None:
+    """Where the time for the 43 goes. On 5 mm slices, nothing is resampled."""
+    region = region_for(*images, TUMOUR)
+    mask = region.mask[region.box]
+    values = region.image[region.box][mask]
+    levels = GreyLevels(values, values // 25 - values.min() // 25 + 1, mask)
+    loading = cpu_time(partial(region_for, *images, TUMOUR))
+    texture = cpu_time(partial(levels.features, "glcm", IN_PYRADIOMICS.values(), {}))
+    others = cpu_time(partial(measure, region)) - texture
+    print(
+        f"  Of the 43: finding and checking the tumour {1000 * loading:.1f} ms, pyradiomics' texture "
+        f"{1000 * texture:.1f} ms, all other features {1000 * others:.1f} ms."
+    )
 
 
 def memory() -> None:
