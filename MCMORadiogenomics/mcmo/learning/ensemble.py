@@ -55,7 +55,7 @@ class Ensemble(Stored):
 
     def __repr__(self) -> str:
         used = self.feature_usage.any(axis=0)
-        return f"<Ensemble of {', '.join(self.classifiers)} on {used.sum()} of {len(used)} features>"
+        return f"<Ensemble of {', '.join(self.classifiers)} on {used.sum()} of {used.size} features>"
 
     @property
     def is_searched(self) -> bool:

@@ -21,15 +21,22 @@ class Pools:
     """Sets x rows: how many of the set's cases each row stands for."""
 
 
-def pool_cases(X: Floats, y: Bools, training: Bools, patients: Ints) -> Pools:
-    """Each training set's patients as means of five or more of one class who are alike."""
+def pool_cases(
+    X: Floats, y: Bools, training: Bools, patients: Ints, importance: Floats | float = 1.0
+) -> Pools:
+    """Each training set's patients as the means of groups of one class, alike in the important features.
+
+    A set of all the cases has five patients or more in each group. A smaller set is never stored. It
+    has as many groups, and so smaller ones, so that its classifier can follow as fine a pattern.
+    """
     means, labels, sets, sizes = [], [], [], []
     for index, rows in enumerate(training):
         for label in (True, False):
             in_class = rows & (y == label)
             people = patient_means(X[in_class], patients[in_class])
             cases_each = np.unique(patients[in_class], return_counts=True)[1]
-            for members in _alike(people):
+            count = np.clip(len(np.unique(patients[y == label])) // FEWEST_PATIENTS, 1, MOST_POOLS)
+            for members in _alike(people * importance, min(count, len(people))):
                 means.append(people[members].mean(axis=0))
                 labels.append(label)
                 sets.append(index)
@@ -82,11 +89,11 @@ def rounded_up(limit: float) -> float:
     return float(2 ** (np.floor(16 * np.log2(limit) + 1) / 16)) if limit > 0 else 0.0
 
 
-def _alike(people: Floats) -> list[Ints]:
+def _alike(people: Floats, count: int) -> list[Ints]:
     """Groups of even size. Each is the most outlying patient left, with their nearest (microaggregation)."""
     left, groups = np.arange(len(people)), []
     squares = (people**2).sum(axis=1)
-    for groups_left in range(np.clip(len(people) // FEWEST_PATIENTS, 1, MOST_POOLS), 0, -1):
+    for groups_left in range(count, 0, -1):
         rows = people[left]
         outlier = rows[(squares[left] - 2 * rows @ rows.mean(axis=0)).argmax()]
         nearest_first = left[np.argsort(squares[left] - 2 * rows @ outlier, kind="stable")]

@@ -25,7 +25,7 @@ class TrainingSets:
         self.X, self.y, self.training, self.settings = X, y, training, recipe.classifiers
         self.pools = Pools(X, y, training.astype(np.int64))
         if recipe.pooled:
-            self.pools = pool_cases(X, y, training, patients)
+            self.pools = pool_cases(X, y, training, patients, _chances(X.shape[1], recipe))
             leaf = max(self.settings.tree_leaf, cases_of_enough_patients(patients))
             self.settings = replace(self.settings, tree_leaf=leaf)
 
@@ -50,8 +50,7 @@ class InnerValidation:
 class FeatureProblem:
     def __init__(self, learner: Learner, inner: InnerValidation, recipe: Recipe) -> None:
         self.learner, self.inner, self.y = learner, inner, inner.sets.y
-        ranks = np.arange(inner.sets.X.shape[1])
-        self.chances = BEST_CHANCE / (1 + ranks / HALVING_RANK) if recipe.favour_screened else 0.5
+        self.chances = _chances(inner.sets.X.shape[1], recipe)
 
     def draw(self, count: int, rng: np.random.Generator) -> Floats:
         return (rng.random((count, self.inner.sets.X.shape[1])) < self.chances).astype(float)
@@ -64,6 +63,11 @@ class FeatureProblem:
     def scores(self, genes: Floats) -> Floats:
         # IMIA reads only the scores' order and their side of one half.
         return 0.5 + self.inner.held_out(self.learner.fit(genes > 0))
+
+
+def _chances(features: int, recipe: Recipe) -> Floats | float:
+    """How often a random mask holds each of the screened features."""
+    return BEST_CHANCE / (1 + np.arange(features) / HALVING_RANK) if recipe.favour_screened else 0.5
 
 
 def select_features(
