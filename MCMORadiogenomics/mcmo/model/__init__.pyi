@@ -5,6 +5,9 @@ from .context import unseen_notes as unseen_notes
 from .gene import SCORE_DECIMALS as SCORE_DECIMALS
 from .gene import GeneModel as GeneModel
 from .gene import held_out_outcome as held_out_outcome
+from .listed import ListedTumour as ListedTumour
+from .listed import listed_tumours as listed_tumours
+from .listed import predict_listed as predict_listed
 from .migrations import VERSION_1_CLASSIFIERS as VERSION_1_CLASSIFIERS
 from .model import DEMONSTRATION as DEMONSTRATION
 from .model import MODEL_FILE as MODEL_FILE

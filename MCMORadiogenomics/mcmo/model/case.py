@@ -58,7 +58,10 @@ def predict_regions(
     if isinstance(given, Mapping) and len(given) == 1:
         (phase,) = given
     first = next(iter(regions.values()))
-    facts = {name: [value] for name, value in {**first.acquisition, **clinical}.items()}
+    facts: dict[str, list[object]] = {}
+    for name, value in (*first.acquisition.items(), *clinical.items()):
+        if value != "" or name not in facts:  # an empty cell of a list does not hide what the CT says
+            facts[name] = [value]
     columns = parse_columns(model.clinical, facts)
     measured = {name: measure(region, settings, progress) for name, region in regions.items()}
     features = _side_by_side(measured)
@@ -100,10 +103,11 @@ def _side_by_side(measured: Mapping[str, Features]) -> Features:
     first = next(iter(measured.values()))
     if len(measured) == 1:
         return first
-    rows, notes = {}, []
+    shared = [note for note in first.notes if all(note in other.notes for other in measured.values())]
+    rows, notes = {}, list(shared)
     for phase, features in measured.items():
         rows[phase] = np.array([features[name] for name in first])
-        notes += [f"In the {phase} phase: {note}" for note in features.notes]
+        notes += [f"In the {phase} phase: {note}" for note in features.notes if note not in shared]
     row, names = combine_phases(rows, list(first))
     return Features(dict(zip(names, row, strict=True)), notes)
 

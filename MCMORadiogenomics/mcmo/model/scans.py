@@ -43,7 +43,7 @@ def load_regions(
     kidney: str | int | None = None,
     context_mm: float = 0.0,
 ) -> Region | dict[str, Region]:
-    """What `Model.predict_region` takes. ``context_mm`` keeps that much CT around it, for a picture."""
+    """What `Model.predict_region` takes. For a report, ``context_mm`` keeps the CT and kidney around it."""
 
     def load(ct: Source, outline: Source, drawn_on: Source | None = None) -> Region:
         return region_for(
@@ -54,6 +54,7 @@ def load_regions(
             lesion=lesion,
             kidney=kidney,
             drawn_on=drawn_on,
+            with_kidney=context_mm > 0,
             context_mm=context_mm,
         )
 

@@ -18,6 +18,7 @@ from .wording import RESEARCH_ONLY as RESEARCH_ONLY
 from .wording import call_phrase as call_phrase
 from .wording import contour_sentence as contour_sentence
 from .wording import headline as headline
+from .wording import in_words as in_words
 from .wording import metric_rows as metric_rows
 from .wording import percent as percent
 from .wording import predictive_value_sentence as predictive_value_sentence

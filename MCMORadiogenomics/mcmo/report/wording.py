@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from mcmo.base import with_option_names
 from mcmo.model import GeneModel, Model, Prediction
 from mcmo.validation import METRIC_NAMES, Validation
 
@@ -13,6 +14,11 @@ def percent(share: float) -> str:
     if 0 < share < 0.005:
         return "under 1%"
     return "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def in_words(note: str) -> str:
+    """A note for a file, whose reader may use the shell, the library or the side panel."""
+    return with_option_names(note, lambda keyword: f"the {keyword.replace('_', ' ')} option")
 
 
 def headline(prediction: Prediction) -> str:

@@ -21,7 +21,8 @@ from mcmo.report import CasePage
 from mcmo.tables import loose_name
 
 if TYPE_CHECKING:
-    from mcmo.cohort import Case, Failure
+    from mcmo.cohort import Failure
+    from mcmo.model import ListedTumour
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -112,7 +113,7 @@ def _predict_one(model: Model, arguments: Namespace) -> CasePage:
     )
     result = model.predict_region(regions, clinical=clinical, progress=progress_from(arguments))
     print_notes(result.notes)
-    case = result.named(arguments.case_id or "case", {"phase": ", ".join(images)} if arguments.phase else {})
+    case = result.named(arguments.case_id or "case", {"phase": ",".join(images)} if arguments.phase else {})
     return CasePage.of(result, case) if arguments.report else CasePage(case)
 
 
@@ -148,13 +149,10 @@ def _scans(model: Model, arguments: Namespace) -> tuple[dict[str, str], dict[str
     return images, masks
 
 
-def _predict_listed(model: Model, listed: "Case", *, pictured: bool) -> CasePage:
-    from mcmo.cohort import region_of
+def _predict_listed(model: Model, tumour: "ListedTumour", *, pictured: bool) -> CasePage:
+    from mcmo.model import predict_listed
 
-    region = region_of(listed, model.scan_settings(), _context_mm(pictured))
-    result = model.predict_region(region, clinical=listed.columns, phase=listed.phase)
-    scan = {name: text for name, text in (("phase", listed.phase), ("reader", listed.reader)) if text}
-    case = result.named(listed.case_id, scan)
+    result, case = predict_listed(model, tumour, _context_mm(pictured))
     return CasePage.of(result, case) if pictured else CasePage(case)
 
 
@@ -172,14 +170,16 @@ def _predict_table(model: Model, arguments: Namespace) -> list[CasePage]:
 
 def _predict_cohort(model: Model, arguments: Namespace) -> "tuple[list[CasePage], list[Failure]]":
     from mcmo.cohort import Failure, run_cases  # one scan is predicted without joblib
+    from mcmo.model import listed_tumours
 
     model.scan_settings()
     progress = progress_from(arguments)
     cohort = cohort_from(arguments)
     print_notes([*model.notes, *cohort.notes])
+    tumours = listed_tumours(model, cohort.included)
     work = partial(_predict_listed, model, pictured=bool(arguments.report))
     with workers(arguments) as n_jobs:
-        running = run_cases(work, cohort.included, n_jobs=n_jobs, stage="Predicting", progress=progress)
+        running = run_cases(work, tumours, n_jobs=n_jobs, stage="Predicting", progress=progress)
         outcomes = [outcome for _, outcome in running]
     return [o for o in outcomes if isinstance(o, CasePage)], [o for o in outcomes if isinstance(o, Failure)]
 
@@ -188,6 +188,7 @@ def _write_files(model: Model, pages: list[CasePage], arguments: Namespace) -> N
     if arguments.output:
         from mcmo.tables import write_csv
 
-        write_csv(arguments.output, to_frame(page.case for page in pages))
+        frame = to_frame(page.case for page in pages)
+        write_csv(arguments.output, frame.assign(notes=frame["notes"].map(report.in_words)))
     if arguments.report:
         report.write_case_pages(model, pages, arguments.report)
