@@ -14,6 +14,7 @@ ARMS = {"imia": "IMIA in place of SMO", "weighted": "Weighted fusion in place of
 }
 PARTS = {
     "No search: random masks and weights": replace(ROBUST, generations=0),
+    "The training cases in place of their pools": replace(ROBUST, pooled=False),
     "Equal weights": replace(ROBUST, weight_shrinkage=1),
 }
 DEPARTURES = {

@@ -1,4 +1,7 @@
-"""The default preset against the usual baselines and the paper's preset, on sixteen radiomics tasks."""
+"""The default preset against the usual baselines and the other presets, on sixteen radiomics tasks.
+
+The column "printable" is the lasso preset, and "lasso" scikit-learn's, tuned by AUC.
+"""
 
 import numpy as np
 
@@ -13,6 +16,7 @@ from benchmarks.tasks import (
     difference,
     run_arms,
     run_baseline,
+    run_fixed,
     run_recipe,
 )
 from mcmo.learning.baselines import BASELINE_NAMES
@@ -20,6 +24,7 @@ from mcmo.learning.recipe import make_recipe
 
 PAPER = make_recipe("paper", population=20, generations=10)
 OTHER_SPLITS = (1, 2)
+FIXED = 0.9
 
 
 def show_lead(robust: Result, baselines: dict[str, Result]) -> None:
@@ -42,6 +47,7 @@ def main() -> None:
     baselines = {name: run_baseline(name) for name in BASELINE_NAMES}
     presets = {"paper": run_arms(PAPER), "robust": run_arms(make_recipe())}
     results = baselines | {name: arms["mcmo"] for name, arms in presets.items()}
+    results["printable"] = run_recipe(make_recipe("lasso"))
     robust = results["robust"]
 
     aucs = np.array([result.auc for result in results.values()])
@@ -64,7 +70,21 @@ def main() -> None:
             sensitivity, specificity = arms[arm].sensitivity.mean(), arms[arm].specificity.mean()
             print(f"{preset:<8}{thresholds!s:<12}{sensitivity:.2f} / {specificity:.2f}")
 
+    at_fixed_sensitivity()
     on_other_splits()
+
+
+def at_fixed_sensitivity() -> None:
+    heading(f"The default preset with its sensitivity fixed at {FIXED}")
+    fixed = run_fixed(FIXED)
+    reached, tasks = (
+        fixed.sensitivity.mean(),
+        f"{fixed.sensitivity.min():.2f} to {fixed.sensitivity.max():.2f}",
+    )
+    detail = f"{reached:.3f}, by task {tasks}; specificity {fixed.specificity.mean():.2f}"
+    show(
+        "Mean held-out sensitivity's distance from it", abs(reached - FIXED), "", at_most=0.03, detail=detail
+    )
 
 
 def on_other_splits() -> None:

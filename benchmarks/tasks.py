@@ -21,7 +21,7 @@ from tqdm import tqdm
 from benchmarks.harness import DATA
 from mcmo.base.arrays import Bools, Floats, Ints
 from mcmo.base.files import atomic_path, file_hash
-from mcmo.learning import baselines
+from mcmo.learning import MCMOClassifier, baselines
 from mcmo.learning.recipe import Recipe
 from mcmo.learning.search.stages import fit_arms, fit_ensemble
 from mcmo.validation.calibration import cross_calibrated
@@ -123,6 +123,17 @@ def run_baseline(name: str, split: int = 0) -> Result:
 def run_recipe(recipe: Recipe, split: int = 0) -> Result:
     key = repr(recipe) + _learning_code()
     return _run(key, lambda X, y, seed: {"mcmo": fit_ensemble(X, y, recipe, seed=seed).score}, split)["mcmo"]
+
+
+def run_fixed(sensitivity: float) -> Result:
+    """The default preset with its cut-off at a fixed sensitivity."""
+
+    def fit(X: Floats, y: Bools, seed: int) -> dict[str, Score]:
+        return {
+            "mcmo": MCMOClassifier(fix_sensitivity=sensitivity, random_state=seed).fit(X, y).ensemble_.score
+        }
+
+    return _run(f"{sensitivity}{_learning_code()}", fit)["mcmo"]
 
 
 def run_arms(recipe: Recipe) -> dict[str, Result]:

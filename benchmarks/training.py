@@ -60,12 +60,26 @@ def speed() -> None:
     show("Default, 176 x 100: five-fold cross-validations' time", ours / peer, at_most=30, detail=detail)
 
 
-def growth() -> None:
+def simulated(cases: int, features: int) -> tuple[Floats, Bools]:
+    rng = np.random.default_rng(0)
+    y = rng.random(cases) < 0.4
+    return rng.normal(size=(cases, features)) + 0.5 * np.outer(y, np.arange(features) < 5), y
+
+
+def growth_in_time() -> None:
+    heading("A default fit on 2,000 patients, against one on 200")
+    for features in (43, 1000):
+        small, large = (
+            best_time(partial(fit_ensemble, *simulated(n, features), make_recipe())) for n in (200, 2000)
+        )
+        detail = f"{large:.2f} s against {small:.2f} s"
+        show(f"{features:,} features", large / small, at_most=15, detail=detail)
+
+
+def growth_in_memory() -> None:
     heading("A default fit at ten times the usual size")
     for cases, features in [(200, 200), (200, 2000), (2000, 2000)]:
-        rng = np.random.default_rng(0)
-        y = rng.random(cases) < 0.4
-        X = rng.normal(size=(cases, features)) + 0.5 * np.outer(y, np.arange(features) < 5)
+        X, y = simulated(cases, features)
         tracemalloc.start()
         start = time.perf_counter()
         fit_ensemble(X, y, make_recipe())
@@ -78,4 +92,5 @@ def growth() -> None:
 if __name__ == "__main__":
     with threadpool_limits(1):
         speed()
-        growth()
+        growth_in_time()
+        growth_in_memory()
