@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-QUICK = ("extraction", "readers", "cohort", "tables", "training", "commands", "widget", "novelty")
+QUICK = ("extraction", "renal", "readers", "cohort", "tables", "training", "commands", "widget", "novelty")
 LONG = ("accuracy", "ablation", "paper_study", "intervals")
 
 

@@ -16,3 +16,4 @@ from .study import evaluate as evaluate
 from .study import train as train
 
 __version__: str
+from .report import figures as figures

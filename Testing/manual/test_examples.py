@@ -1,6 +1,5 @@
 """The manual's examples, run as they are written."""
 
-import html
 import re
 import shlex
 from pathlib import Path
@@ -9,7 +8,7 @@ import pandas as pd
 import pytest
 
 from mcmo.cli.main import parse
-from support.studies import QUICK
+from support.studies import QUICK, page_text
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -24,10 +23,6 @@ def blocks(page, language):
 def commands(page, language):
     lines = "".join(blocks(page, language)).replace("\\\n", " ").splitlines()
     return [words for line in lines if (words := shlex.split(line, comments=True))]
-
-
-def page_text(path):
-    return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", Path(path).read_text(encoding="utf-8"))).split())
 
 
 def test_the_scripting_examples_run(tmp_path, monkeypatch, capsys):

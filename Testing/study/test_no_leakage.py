@@ -23,7 +23,7 @@ def full_study(preset):
     options = StudyOptions(
         genes="VHL", clinical="age", harmonize="scanner", min_icc=0.7, compare=True, **search
     )
-    dataset = read_dataset(with_second_reader(table), options, None)
+    dataset, options = read_dataset(with_second_reader(table), options, None)
     return labelled_cases(dataset, "VHL", options.plan(), ~dataset.is_test), options.plan()
 
 
@@ -65,7 +65,6 @@ def test_each_fit_of_a_whole_study_gets_one_training_fold_or_all_training_cases(
 
 def test_the_combination_learns_from_scores_of_cases_that_their_model_never_saw(monkeypatch):
     cases, options = full_study("robust")
-    given, fit = [], fitting.fit_clinical
 
     class Memory:
         """Scores 1 for the cases that it trained on, and 0 for any other."""
@@ -76,13 +75,8 @@ def test_the_combination_learns_from_scores_of_cases_that_their_model_never_saw(
         def score(self, values):
             return np.isin(values[:, 0], self.seen).astype(float)
 
-    image_model = fitting.fit_predictor(cases, replace(options, clinical=())).ensemble
     monkeypatch.setattr(fitting, "fit_ensemble", Memory)
-    monkeypatch.setattr(
-        fitting, "fit_clinical", lambda *arguments: given.append(arguments[2]) or fit(*arguments)
-    )
-    fitting._fit_combination(cases, options, image_model)
-    assert given[0].tolist() == [0.0] * 50
+    assert fitting._Fit(cases, options)._out_of_fold_image_scores().tolist() == [0.0] * 50
 
 
 def test_shuffled_labels_give_an_auc_near_one_half_even_with_many_features_to_choose_from():

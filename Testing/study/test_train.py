@@ -86,10 +86,10 @@ def test_empty_infinite_and_constant_features_are_handled_with_a_note():
 
 def test_a_test_set_is_scored_by_a_model_that_never_saw_it():
     table = simulated_table(80).assign(split=["train"] * 60 + ["test"] * 20)
-    with_test = mcmo.train(table, "VHL", classifier=quick())
+    with_test = mcmo.evaluate(table, "VHL", classifier=quick())
     scores = mcmo.train(table[:60], "VHL", classifier=quick()).predict_table(table[60:])["score"]
-    assert with_test.genes["VHL"].test.scores[0] == pytest.approx(scores.to_numpy(), abs=1e-7)
-    assert with_test.genes["VHL"].test.metrics["auc"].mean == pytest.approx(
+    assert with_test["VHL"].test.scores[0] == pytest.approx(scores.to_numpy(), abs=1e-7)
+    assert with_test["VHL"].test.metrics["auc"].mean == pytest.approx(
         roc_auc_score(table["VHL"][60:], scores)
     )
 

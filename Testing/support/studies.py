@@ -1,9 +1,14 @@
 """Small simulated feature tables, and a search small enough for tests."""
 
+import html
+import re
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 
 import mcmo
+from mcmo.report import verdicts
 
 FEATURES = [
     "geometry_volume",
@@ -39,3 +44,18 @@ def with_second_reader(table, noisy="texture_entropy", seed=0):
     second[FEATURES] += rng.normal(0, 0.05, (len(table), len(FEATURES)))
     second[noisy] = rng.normal(size=len(table))
     return pd.concat([first, second], ignore_index=True)
+
+
+def page_text(path):
+    """What a reader sees on a page."""
+    body = re.sub(r"(?s)<style>.*?</style>|<[^>]+>", " ", Path(path).read_text(encoding="utf-8"))
+    return " ".join(html.unescape(body).split())
+
+
+def report_text(study, folder):
+    mcmo.write_report(study, folder / "study.html")
+    return page_text(folder / "study.html")
+
+
+def said(study, outcome="VHL"):
+    return " ".join(verdicts(study)[outcome])

@@ -2,6 +2,7 @@ from .arrays import Bools as Bools
 from .arrays import Floats as Floats
 from .arrays import Ints as Ints
 from .arrays import finite_or_nan as finite_or_nan
+from .arrays import json_numbers as json_numbers
 from .arrays import numbered as numbered
 from .arrays import varying as varying
 from .documents import DocumentFormat as DocumentFormat

@@ -1,5 +1,7 @@
 """Array types, from which stored records take their element types, and missing values."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -20,3 +22,11 @@ def varying(values: Floats) -> Bools:
 
 def numbered(names: ArrayLike) -> Ints:
     return np.unique(names, return_inverse=True)[1].astype(np.int64)
+
+
+def json_numbers(figures: dict[str, Any]) -> dict[str, Any]:
+    """JSON has no NaN or infinity, so results give null for them."""
+    undefined = [
+        name for name, value in figures.items() if isinstance(value, float) and not np.isfinite(value)
+    ]
+    return figures | dict.fromkeys(undefined)

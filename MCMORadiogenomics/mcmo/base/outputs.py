@@ -40,13 +40,11 @@ def check_output(path: StrPath, inputs: Iterable[StrPath | None] = (), kind: Fil
 
 
 def check_outputs(
-    outputs: Iterable[tuple[StrPath | None, FileKind | None] | StrPath | None],
-    inputs: Collection[StrPath | None] = (),
+    outputs: Iterable[tuple[StrPath | None, FileKind | None]], inputs: Collection[StrPath | None] = ()
 ) -> None:
     """`check_output` for each path that is given, with its kind. No two may be one file."""
     taken = set()
-    for output in outputs:
-        path, kind = output if isinstance(output, tuple) else (output, None)
+    for path, kind in outputs:
         if not path:
             continue
         check_output(path, inputs, kind)

@@ -1,11 +1,10 @@
 """The flags of a study, made from the fields of its options. Several subcommands share them."""
 
-import re
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from mcmo.cli.settings import add_settings_arguments, settings_from
-from mcmo.study import DATA, StudyOptions, declarations, flag_of
+from mcmo.study import StudyOptions, declarations, flag_of
 
 
 def add_option_arguments(parser: ArgumentParser, only_section: str | None = None) -> None:
@@ -17,7 +16,7 @@ def add_option_arguments(parser: ArgumentParser, only_section: str | None = None
         if how.type is bool:
             details = {"action": "store_true"}
         elif how.several:
-            details |= {"action": "append"} if how.is_input else {"action": "extend", "type": _names}
+            details |= {"action": "append"}
         elif isinstance(how.metavar, tuple):
             details["nargs"] = len(how.metavar)
         if how.section not in groups:
@@ -33,16 +32,3 @@ def options_from(arguments: Namespace) -> StudyOptions:
         if getattr(arguments, keyword, None) is not None:
             given[keyword] = getattr(arguments, keyword)
     return StudyOptions(**given, settings=settings_from(arguments))
-
-
-def add_dataset_arguments(parser: ArgumentParser) -> None:
-    add_option_arguments(parser, DATA)
-
-
-def dataset_options(arguments: Namespace) -> dict[str, Any]:
-    return options_from(arguments).for_dataset()
-
-
-def _names(text: str) -> list[str]:
-    """Split at commas, except inside brackets, as in "Size (cm, axial)"."""
-    return [name.strip() for name in re.split(r",(?![^(\[]*[)\]])", text) if name.strip()]

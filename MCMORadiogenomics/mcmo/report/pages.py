@@ -2,14 +2,10 @@
 
 from base64 import b64encode
 from functools import cache
-from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from mcmo.base import VERSION, FileKind, InputError, StrPath, atomic_path
-
-_MARK = b'<meta name="generator" content="MCMO Radiogenomics'
-_HEAD_BYTES = 512
+from mcmo.base import VERSION, FileKind, StrPath, atomic_path
 
 
 def write_page(path: StrPath, template: str, **values: object) -> None:
@@ -22,17 +18,6 @@ def page_kind(name: str, title: str) -> FileKind:
     """Our pages whose title starts with this text."""
     start = rf'(?s).{{0,200}}<meta name="generator" content="MCMO Radiogenomics.{{0,400}}<title>{title}'
     return FileKind(name, start.encode())
-
-
-def check_page_output(path: StrPath) -> None:
-    """After `check_outputs`: refuse to write a page over anything but an earlier page of ours."""
-    if Path(path).exists():
-        with Path(path).open("rb") as file:
-            start = file.read(_HEAD_BYTES)
-        if start and _MARK not in start:
-            raise InputError(
-                f"{path} exists, and is not a page that mcmo wrote. Choose another name, or delete it."
-            )
 
 
 def data_uri(picture: bytes, media_type: str = "image/png") -> str:

@@ -44,7 +44,8 @@ class Table:
     """The stem of its exported file."""
     title: str
     header: Sequence[str]
-    body: Sequence[Sequence[Cell | str | int]]
+    body: Sequence[Sequence[object]]
+    """Each cell is a `Cell`, text or a count."""
     caption: str = ""
     _: KW_ONLY
     sideways: bool = False
@@ -81,3 +82,17 @@ class Picture:
 
 
 Part = Table | Picture | str
+
+
+def p_phrase(value: float) -> str:
+    if math.isnan(value):
+        return "p not defined"
+    return "p < 0.001" if value < 0.001 else f"p = {value:.2g}"
+
+
+def joined(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]

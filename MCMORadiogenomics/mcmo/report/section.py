@@ -6,20 +6,35 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from mcmo.report import sections
 from mcmo.report.parts import Part, Picture
 from mcmo.study import Evaluation, Study
 
+T = TypeVar("T")
+_LONGEST_CODE = 5
+
 
 @dataclass(frozen=True)
 class Result:
-    """One outcome's results, with the names that its parts go by."""
+    """One outcome's cross-validation or test, with the names that its parts go by."""
 
     outcome: str
     evaluation: Evaluation
     stem: str
+    title: str
+
+    @property
+    def is_test(self) -> bool:
+        return not self.evaluation.validation.folds.refitted
+
+    @property
+    def test(self) -> "Result | None":
+        test_set = self.evaluation.test_set
+        if test_set is None:
+            return None
+        return Result(self.outcome, test_set, f"{self.stem}-test", f"{self.outcome}, test set")
 
     def key(self, part: str) -> str:
         return f"{self.stem}-{part}"
@@ -29,7 +44,7 @@ class Result:
 
         def draw_axes(figure: Any) -> None:
             axes = figure.add_axes((0.18, 0.14, 0.78, 0.78))
-            axes.set_title(shortened(self.outcome, 36))
+            axes.set_title(shortened(self.title, 36))
             draw(axes)
 
         return Picture(self.key(part), title, caption, draw_axes)
@@ -46,7 +61,17 @@ class Section:
         for place, (outcome, evaluation) in enumerate(study.items(), 1):
             # An outcome's name is the user's text, which may not be a file's name.
             stem = outcome if re.fullmatch(r"\w{1,60}", outcome) else f"label-{place}"
-            self.results.append(Result(outcome, evaluation, stem))
+            self.results.append(Result(outcome, evaluation, stem, outcome))
+
+    @property
+    def with_tests(self) -> list[Result]:
+        """The results, and then their test sets."""
+        return [*self.results, *filter(None, (result.test for result in self.results))]
+
+    def found(self, analysis: type[T]) -> list[tuple[Result, T]]:
+        """Each result that has this analysis, test sets included."""
+        pairs = [(result, result.evaluation.finding(analysis)) for result in self.with_tests]
+        return [(result, finding) for result, finding in pairs if finding is not None]
 
     def parts(self) -> Iterable[Part]:
         return ()
@@ -83,3 +108,8 @@ def parts_of(study: Study) -> Iterator[Part]:
 
 def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most // 2 - 1]}…{text[-(most // 2) :]}"
+
+
+def may_be_shown(value: str, patients: int) -> bool:
+    """One patient's value could be a name or a remark, unless it is as short as a stage."""
+    return patients > 1 or len(value) <= _LONGEST_CODE

@@ -4,7 +4,6 @@ from .demo import NEW_CASE_ID as NEW_CASE_ID
 from .demo import run_demo as run_demo
 from .demo import write_multicentre_demo as write_multicentre_demo
 from .public import DownloadPlan as DownloadPlan
-from .public import Plan as Plan
 from .public import download as download
 from .public import plan_download as plan_download
 from .synthetic import synthetic_case as synthetic_case

@@ -74,8 +74,8 @@ def evaluate(
     model
         A saved model to measure on the table, with no refit. Its training cases are refused.
     study
-        A study record. Alone, it is reopened with no refit, and ``compare`` or ``permutations`` add to it.
-        With ``model``, it names the training patients.
+        A study record. Alone, it is reopened with no refit, and ``compare``, ``permutations`` or ``survival``
+        add to it. With ``model``, it names the training patients.
     """
     chosen, workers = _options_and_workers({"genes": genes, **options}, classifier, progress)
     return run_evaluation(table, chosen, workers, model=model, study=study)

@@ -1,13 +1,16 @@
 """Fit on each training fold, and score the cases held out from it. Workers import no pandas for this."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from typing import Any
 
 import numpy as np
 
 from mcmo.base import Floats, Ints, Progress, one_thread, run_jobs
-from mcmo.learning import Cases, Plan, Predictor, fit_predictor, fit_with_rivals
+from mcmo.learning import Cases, Plan, Predictor, Scorer, fit_final, fit_predictor, fit_with_rivals
 from mcmo.model import SCORE_DECIMALS, held_out_outcome
 from mcmo.validation import (
     FoldOutcome,
@@ -39,6 +42,7 @@ class Design:
     cases: Cases
     groups: Ints | None
     folds: Folds
+    test_cases: Cases | None = None
 
 
 @dataclass(frozen=True)
@@ -51,54 +55,79 @@ class FoldResult:
 
 
 @dataclass(frozen=True)
+class FinalFit:
+    predictor: Predictor
+    rival_scores: dict[str, Floats]
+    """For the test cases."""
+
+
+@dataclass(frozen=True)
 class Fits:
-    folds: list[FoldResult]
-    final: Predictor
+    folds: tuple[FoldResult, ...]
+    final: FinalFit
+
+    def rival_scores(self, folds: Folds) -> dict[str, Floats]:
+        scores = {}
+        for name in self.folds[0].rival_scores:
+            scores[name] = by_round(folds, (result.rival_scores[name] for result in self.folds))
+        return scores
 
 
 def cross_validate(designs: Mapping[str, Design], plan: Plan, workers: Workers) -> dict[str, Fits]:
-    """Every gene's folds and final fit, as one queue so that no core waits."""
-    jobs: list[tuple[Cases, Ints | None, Plan]] = []
+    """Every outcome's final fit and folds, as one queue so that no core waits."""
+    jobs: list[partial[Any]] = []
     for design in designs.values():
-        jobs.append((design.cases, None, plan))
-        jobs += [(design.cases, held_out, plan) for _, held_out in design.folds]
+        jobs.append(partial(_run_final, design, plan))
+        jobs += [partial(run_fold, design.cases, held_out, plan) for _, held_out in design.folds]
     stage = f"Validating {', '.join(designs)}"
-    results = list(run_jobs(_run_job, jobs, n_jobs=workers.n_jobs, stage=stage, progress=workers.progress))
-    finals = (result for result in results if isinstance(result, Predictor))
-    folds = (result for result in results if isinstance(result, FoldResult))
-    return {gene: Fits([next(folds) for _ in design.folds], next(finals)) for gene, design in designs.items()}
-
-
-def _score_fold(cases: Cases, held_out: Ints, plan: Plan) -> Floats:
-    training, test = _split(cases, held_out)
-    with one_thread():
-        scores = fit_predictor(training, plan).score(test.values, test.columns)
-    return np.round(scores, SCORE_DECIMALS)
-
-
-def _run_job(job: tuple[Cases, Ints | None, Plan]) -> FoldResult | Predictor:
-    cases, held_out, plan = job
-    with one_thread():
-        return fit_predictor(cases, plan) if held_out is None else run_fold(cases, held_out, plan)
+    results = iter(list(run_jobs(_run, jobs, n_jobs=workers.n_jobs, stage=stage, progress=workers.progress)))
+    fits = {}
+    for outcome, design in designs.items():
+        final = next(results)
+        fits[outcome] = Fits(tuple(islice(results, len(design.folds))), final)
+    return fits
 
 
 def run_fold(cases: Cases, held_out: Ints, plan: Plan) -> FoldResult:
     training, test = _split(cases, held_out)
     predictor, rivals = fit_with_rivals(training, plan)
-    scorers = rivals | {OWN: predictor.score} if rivals else {}
+    scorers = rivals | {OWN: predictor.score} if plan.compare or plan.clinical else {}
     return FoldResult(
-        held_out_outcome(predictor, test.values, test.columns),
-        predictor.feature_usage,
-        {name: np.round(rival(test.values, test.columns), SCORE_DECIMALS) for name, rival in rivals.items()},
-        {
-            name: _metrics(training, score(training.values, training.columns))
-            for name, score in scorers.items()
+        outcome=held_out_outcome(predictor, test.values, test.columns),
+        feature_usage=predictor.feature_usage,
+        rival_scores=scores_by(rivals, test),
+        training_metrics={
+            name: _metrics(training, scores) for name, scores in scores_by(scorers, training).items()
         },
     )
 
 
+def scores_by(scorers: Mapping[str, Scorer], cases: Cases) -> dict[str, Floats]:
+    return {
+        name: np.round(score(cases.values, cases.columns), SCORE_DECIMALS) for name, score in scorers.items()
+    }
+
+
+def _run(job: Callable[[], Any]) -> Any:
+    with one_thread():
+        return job()
+
+
+def _run_final(design: Design, plan: Plan) -> FinalFit:
+    predictor, rivals = fit_final(design.cases, plan)
+    return FinalFit(predictor, scores_by(rivals, design.test_cases) if design.test_cases else {})
+
+
+def _score_fold(cases: Cases, held_out: Ints, plan: Plan) -> Floats:
+    training, test = _split(cases, held_out)
+    with one_thread():
+        return scores_by({OWN: fit_predictor(training, plan).score}, test)[OWN]
+
+
 def _split(cases: Cases, held_out: Ints) -> tuple[Cases, Cases]:
-    return cases.take(np.setdiff1d(np.arange(len(cases.labels)), held_out)), cases.take(held_out)
+    """Where the folds follow sites, a case that may be a held-out patient at another site does not train."""
+    related = np.isin(cases.together, cases.together[held_out])
+    return cases.take(np.flatnonzero(~related)), cases.take(held_out)
 
 
 def _metrics(cases: Cases, scores: Floats) -> dict[str, float]:
@@ -114,8 +143,8 @@ def shuffled_auc(job: tuple[Design, Plan, int]) -> float:
         # Sites keep their own numbers of mutants, so that a difference between sites is no signal.
         sites = groups if groups is not None and can_leave_out_singly(cases.labels, groups) else None
         rng = np.random.default_rng([plan.seed, shuffle])
-        cases = replace(cases, labels=shuffle_labels(cases.labels, cases.patients, sites, rng))
-    folds = repeated_folds(cases.labels, cases.patients, groups, rounds=1, n_folds=5, seed=plan.seed)
+        cases = replace(cases, labels=shuffle_labels(cases.labels, cases.together, sites, rng))
+    folds = repeated_folds(cases.labels, cases.together, groups, rounds=1, n_folds=5, seed=plan.seed)
     if not can_validate(folds):
         return math.nan
     scores = by_round(folds, (_score_fold(cases, held_out, plan) for _, held_out in folds))

@@ -1,7 +1,7 @@
 """How an option of a study is declared, and all that follows from its declaration."""
 
 import inspect
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from enum import Enum
 from numbers import Integral, Real
@@ -43,7 +43,7 @@ class Declaration:
         if self.is_input or value is None:
             return () if value is None and self.several else value
         if self.several:
-            return _names(value)
+            return dict(value) if isinstance(value, Mapping) and value else _names(value)
         if isinstance(self.metavar, tuple):
             return self._numbers(keyword, value)
         if self.choices is not None and (not isinstance(value, str) or value not in self.choices):

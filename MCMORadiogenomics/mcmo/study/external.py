@@ -7,18 +7,19 @@ import numpy as np
 from mcmo.base import InputError, StrPath, checksum, decode
 from mcmo.dataset import Dataset
 from mcmo.learning import Cases, Plan
-from mcmo.model import Model, context_doubts, load_model, parse_columns, record_path, unseen_batch_notes
+from mcmo.model import Model, context_doubts, load_model, parse_columns, record_path, unseen_notes
 from mcmo.study.cases import labelled_cases, read_dataset, row_hashes
-from mcmo.study.crossvalidation import Workers
-from mcmo.study.design import too_few
-from mcmo.study.evaluation import Evaluation
-from mcmo.study.held_out import HeldOut
+from mcmo.study.crossvalidation import Workers, scores_by
+from mcmo.study.design import check_analyses, too_few
+from mcmo.study.evaluation import Evaluation, Summary
+from mcmo.study.held_out import Inquiry
 from mcmo.study.options import StudyOptions
+from mcmo.study.outcomes import chosen_outcomes, outcome_options
 from mcmo.study.provenance import input_files, library_versions
 from mcmo.study.record import Study, load_study
+from mcmo.study.scoring import evaluate_test_set
 from mcmo.study.summary import summarise_cohort
 from mcmo.tables import Source
-from mcmo.validation import single_fold
 
 
 def validate_externally(
@@ -34,34 +35,32 @@ def validate_externally(
         model = model.with_thresholds(*options.thresholds)
     plan = decode(Plan, model.options)
     options = _with_models_needs(options, model, plan)
-    dataset = read_dataset(table, options, workers.progress)
+    dataset, options = read_dataset(table, options, workers.progress)
+    inquiry = Inquiry(dataset, options, plan, workers)
+    check_analyses(inquiry)
 
-    notes = [*model.notes, *dataset.notes, *context_doubts(model, None, dataset.phase)]
+    notes = [*model.notes, *dataset.notes]
+    cautions = context_doubts(model, None, dataset.phase)
     if record is None:
-        notes.append("Without the study record, training patients are only recognised by identical features.")
+        cautions.append(
+            "Without the study record, training patients are only recognised by identical features."
+        )
     if dataset.is_test.any():
-        notes.append(f"Only the {dataset.is_test.sum()} cases that the split column marks as test are used.")
+        cautions.append(
+            f"Only the {dataset.is_test.sum()} cases that the split column marks as test are used."
+        )
     among = dataset.is_test if dataset.is_test.any() else ~dataset.is_test
+
+    notes += unseen_notes(model, dataset.columns[among].to_dict("list"))
 
     evaluations = {}
     for outcome, labels in dataset.labels.items():
         shortage = too_few(outcome, labels, dataset, among)
         if shortage:
-            raise InputError(f"{shortage} Add cases, or choose other genes.")
+            raise InputError(f"{shortage} Add cases, or choose other outcomes.")
         cases = _as_the_model_takes(labelled_cases(dataset, outcome, plan, among), model)
         _refuse_training_cases(model, record, dataset, cases)
-        notes += unseen_batch_notes(model, cases.columns)
-        gene = next(gene for name, gene in model.genes.items() if name.casefold() == outcome.casefold())
-        held_out = HeldOut(
-            outcome=outcome,
-            dataset=dataset,
-            options=options,
-            plan=plan,
-            cases=cases,
-            validation=gene.tested_on(single_fold(cases.labels, cases.patients), cases.values, cases.columns),
-            workers=workers,
-        )
-        evaluations[outcome] = Evaluation.of(held_out)
+        evaluations[outcome] = _evaluate(inquiry, outcome, cases, model, record)
     cohort = summarise_cohort(dataset, options, list(evaluations))
     return Study(
         options=options.recorded(),
@@ -71,9 +70,34 @@ def validate_externally(
         cohort=replace(cohort, synthetic=cohort.synthetic or model.synthetic),
         evaluations=evaluations,
         notes=tuple(dict.fromkeys(notes)),
+        cautions=tuple(cautions),
         training_sha256="",
         tested_model=model.describe(),
     )
+
+
+def _evaluate(inquiry: Inquiry, outcome: str, cases: Cases, model: Model, record: Study | None) -> Evaluation:
+    (name,) = chosen_outcomes([outcome], model.genes, model.name)
+    gene, recorded = model.genes[name], record.get(name) if record else None
+    compared = inquiry.options.compare or (record is not None and record.options.compare)
+    rivals = gene.predictor.rivals() if compared else gene.predictor.simple_rivals()
+    evaluation = evaluate_test_set(
+        inquiry,
+        outcome,
+        gene,
+        cases,
+        rival_scores=scores_by(rivals, cases),
+        development=recorded,
+        seen=model.scanners,
+    )
+    validation = gene.validation
+    counts = Summary(
+        validation.cases, validation.cases, validation.mutants, validation.metrics, gene.beats_chance
+    )
+    development = replace(
+        recorded.summary if recorded else counts, metrics=validation.metrics, confounders=gene.confounders
+    )
+    return replace(evaluation, development=development)
 
 
 def _record_of(model: Model, source: Model | StrPath, given: Study | None) -> Study | None:
@@ -88,17 +112,16 @@ def _record_of(model: Model, source: Model | StrPath, given: Study | None) -> St
 
 
 def _with_models_needs(options: StudyOptions, model: Model, plan: Plan) -> StudyOptions:
-    known = {name.casefold() for name in model.genes}
-    unknown = [gene for gene in options.genes if gene.casefold() not in known]
-    if unknown:
-        raise InputError(f"{model.name} predicts {', '.join(model.genes)}, and not {', '.join(unknown)}.")
+    names = chosen_outcomes(options.genes, model.genes, model.name) or model.genes
+    # A cohort may spell an outcome's values in its own way, so the user's definition stands.
+    outcomes = {} if options.outcome else outcome_options({name: model.genes[name].classes for name in names})
     if options.settings and model.settings and options.settings != model.settings:
         raise InputError(
             f"The extraction settings given differ from the model's. {model.settings.describe()}"
         )
     return replace(
         options,
-        genes=options.genes or tuple(model.genes),
+        **outcomes,
         features=model.feature_names,
         settings=model.settings or options.settings,
         clinical=plan.clinical,

@@ -6,18 +6,33 @@ from typing import Any
 from mcmo.model import VERSION_1_CLASSIFIERS
 
 _SEARCH = ("preset", "population", "generations", "thresholds", "fusion", "optimizer")
+_EARLIER_RULES = (
+    "An earlier release made this study, and its figures stand as recorded. It checked only the site and "
+    "scanner as confounders, and its test-set intervals are wider than the standard ones. Run it again for "
+    "today's checks."
+)
 
 
 def from_version_1(study: dict[str, Any]) -> dict[str, Any]:
     """Version 1 had a field for each analysis, and kept the recipe among the options."""
     study["recipe"] = study["options"].pop("recipe")
     study["options"] |= {name: study["recipe"][name] for name in _SEARCH}
+    cohort = study["cohort"]
+    cohort["outcomes"] = list(study["evaluations"])
+    cohort["left_out"] = list(map(_left_out, cohort["left_out"]))
+    study["cautions"] = [_EARLIER_RULES]
     for evaluation in study["evaluations"].values():
         evaluation["findings"] = _findings(evaluation)
         if evaluation["test"]:
             ids = evaluation["test_case_ids"]
             evaluation["test_set"] = {"case_ids": ids, "patient_ids": ids, "validation": evaluation["test"]}
     return study
+
+
+def _left_out(old: list[Any]) -> dict[str, Any]:
+    """It did not count patients, so a user's own reason is not known to be shared."""
+    reason, rows = old
+    return {"reason": reason, "rows": rows, "patients": 1, "users_text": reason.startswith("excluded")}
 
 
 def _findings(old: dict[str, Any]) -> list[dict[str, Any]]:

@@ -7,18 +7,18 @@ import numpy as np
 from mcmo.base import checksum, encode, listed, varying
 from mcmo.dataset import Dataset
 from mcmo.model import GeneModel, Model, Variable
-from mcmo.study.analyses.subgroups import subgroup_names
-from mcmo.study.cases import labelled_cases, read_dataset, row_hashes
-from mcmo.study.crossvalidation import Workers, cross_validate
-from mcmo.study.design import design_study, too_few
+from mcmo.study.cases import read_dataset, row_hashes
+from mcmo.study.crossvalidation import Design, Fits, Workers, cross_validate
+from mcmo.study.design import design_study
 from mcmo.study.evaluation import Evaluation
-from mcmo.study.held_out import HeldOut
+from mcmo.study.held_out import Inquiry
 from mcmo.study.options import StudyOptions
 from mcmo.study.provenance import input_files, library_versions
 from mcmo.study.record import Study
+from mcmo.study.scoring import cross_validated, evaluate_test_set, sources_in_training
 from mcmo.study.summary import summarise_cohort
 from mcmo.tables import Source
-from mcmo.validation import assess, single_fold
+from mcmo.validation import assess
 
 DEFAULT_NAME = "MCMO model"
 
@@ -30,38 +30,14 @@ def run_study(
     name: str | None = None,
     intended_for: str = "",
 ) -> tuple[Model, Study]:
-    plan = options.plan()
-    dataset = read_dataset(table, options, workers.progress)
-    for column in options.by:
-        subgroup_names(dataset, column)  # refuses too many, before the long work
-    designs, design_notes = design_study(dataset, options, plan)
-    notes = [*dataset.notes, *_data_notes(dataset, options), *design_notes]
+    options.plan()  # its refusals need no table
+    dataset, options = read_dataset(table, options, workers.progress)
+    inquiry = Inquiry(dataset, options, options.plan(), workers)
+    designs, cautions = design_study(inquiry)
 
     genes, evaluations = {}, {}
-    for outcome, fits in cross_validate(designs, plan, workers).items():
-        design = designs[outcome]
-        held_out = HeldOut(
-            outcome=outcome,
-            dataset=dataset,
-            options=options,
-            plan=plan,
-            cases=design.cases,
-            validation=assess(
-                design.folds, tuple(fold.outcome for fold in fits.folds), plan.recipe.thresholds
-            ),
-            workers=workers,
-            design=design,
-            fits=fits,
-        )
-        evaluation = Evaluation.of(held_out)
-        gene = GeneModel(fits.final, held_out.validation, evaluation.confounders)
-        if dataset.is_test.any():
-            shortage = too_few(outcome, dataset.labels[outcome], dataset, dataset.is_test)
-            if shortage:
-                notes.append(shortage)
-            else:
-                evaluation = replace(evaluation, test_set=_test(gene, held_out))
-        genes[outcome], evaluations[outcome] = replace(gene, test=evaluation.test), evaluation
+    for outcome, fits in cross_validate(designs, inquiry.plan, workers).items():
+        genes[outcome], evaluations[outcome] = _evaluate(inquiry, outcome, designs[outcome], fits)
 
     trained = np.unique(np.concatenate([design.cases.rows for design in designs.values()]))
     cohort = summarise_cohort(dataset, options, list(evaluations))
@@ -74,28 +50,45 @@ def run_study(
         extraction=cohort.extraction,
         clinical=_variables(dataset, options),
         genes=genes,
-        options=encode(replace(plan, compare=False)) | {"group": options.group, "phase": options.phase},
+        options=encode(replace(inquiry.plan, compare=False))
+        | {"group": options.group, "phase": options.phase},
+        scanners=sources_in_training(inquiry),
         libraries=library_versions(),
         training_hashes=tuple(sorted(row_hashes(dataset.values[trained]))),
     )
     study = Study(
         options=options.recorded(),
-        recipe=plan.recipe,
+        recipe=inquiry.plan.recipe,
         inputs=input_files(table, options),
         libraries=model.libraries,
         cohort=cohort,
         evaluations=evaluations,
-        notes=tuple(notes),
+        notes=(*dataset.notes, *_data_notes(dataset, options)),
+        cautions=tuple(cautions),
+        model_sha256=model.checksum,
         training_sha256=checksum(model.training_hashes),
     )
     return model, study
 
 
-def _test(gene: GeneModel, development: HeldOut) -> Evaluation:
-    dataset = development.dataset
-    cases = labelled_cases(dataset, development.outcome, development.plan, dataset.is_test)
-    validation = gene.tested_on(single_fold(cases.labels, cases.patients), cases.values, cases.columns)
-    return Evaluation.of(replace(development, cases=cases, validation=validation, design=None, fits=None))
+def _evaluate(inquiry: Inquiry, outcome: str, design: Design, fits: Fits) -> tuple[GeneModel, Evaluation]:
+    validation = assess(
+        design.folds, tuple(fold.outcome for fold in fits.folds), inquiry.plan.recipe.thresholds
+    )
+    evaluation = Evaluation.of(cross_validated(inquiry, outcome, design, validation, fits))
+    gene = GeneModel(fits.final.predictor, validation, evaluation.confounders, classes=evaluation.classes)
+    if design.test_cases:
+        test_set = evaluate_test_set(
+            inquiry,
+            outcome,
+            gene,
+            design.test_cases,
+            rival_scores=fits.final.rival_scores,
+            development=evaluation,
+            seen=sources_in_training(inquiry),
+        )
+        evaluation = replace(evaluation, test_set=test_set)
+    return replace(gene, test=evaluation.test).without_patients(), evaluation
 
 
 def _variables(dataset: Dataset, options: StudyOptions) -> tuple[Variable, ...]:

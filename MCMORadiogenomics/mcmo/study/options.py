@@ -31,11 +31,19 @@ class StudyOptions(Stored):
         flag="--gene",
         metavar="GENE",
         several=True,
+        also_for=set(Use),
+    )
+    outcome: Any = declare(
+        (),
+        "a column and its positive values, as in grade=3,4; its other values are the negative class",
+        section=DATA,
+        metavar="COLUMN=VALUES",
+        several=True,
         also_for={Use.MODEL},
     )
     labels: Any = declare(
         (),
-        "a spreadsheet, a MAF or a cBioPortal file with the labels",
+        "a spreadsheet, a MAF, or a download of cBioPortal or the GDC, with the labels",
         section=DATA,
         metavar="FILE",
         several=True,
@@ -44,7 +52,7 @@ class StudyOptions(Stored):
     )
     sequenced: Any = declare(
         None,
-        "the sequenced samples, which are wild type if a MAF lacks them",
+        "a file of the sequenced samples, or all; they are wild type if a MAF lacks them",
         section=DATA,
         metavar="FILE",
         also_for=set(Use),
@@ -77,11 +85,18 @@ class StudyOptions(Stored):
         None, "hold out each value of this column whole, such as each site", section=DATA, metavar="COLUMN"
     )
     phase: str | None = declare(
-        None, "the contrast phase to use", section=DATA, metavar="NAME", also_for={Use.MODEL}
+        None,
+        "the contrast phase to use, or several side by side, as in arterial,venous",
+        section=DATA,
+        metavar="NAME",
+        also_for={Use.MODEL},
     )
 
     preset: str | None = declare(
-        None, "robust (default), or the paper's method", section=SEARCH, choices=PRESETS
+        None,
+        "robust (default), the paper's method, or lasso, which can be printed",
+        section=SEARCH,
+        choices=PRESETS,
     )
     population: int | None = declare(
         None, "solutions in the search", section=SEARCH, metavar="N", type=int, bounds=(2, MAX_POPULATION)
@@ -97,6 +112,22 @@ class StudyOptions(Stored):
         type=float,
         bounds=(0, 1),
         also_for={Use.MODEL},
+    )
+    fix_sensitivity: float | None = declare(
+        None,
+        "set the cut-off for this sensitivity, such as 0.9",
+        section=SEARCH,
+        metavar="SHARE",
+        type=float,
+        bounds=(0, 1),
+    )
+    fix_specificity: float | None = declare(
+        None,
+        "set the cut-off for this specificity",
+        section=SEARCH,
+        metavar="SHARE",
+        type=float,
+        bounds=(0, 1),
     )
     fusion: str | None = declare(
         None, "evidential reasoning (default), or a weighted mean", section=SEARCH, choices=FUSIONS
@@ -124,9 +155,14 @@ class StudyOptions(Stored):
     by: tuple[str, ...] = declare(
         (), "report the subgroups of this column", metavar="COLUMN", several=True, also_for={Use.MODEL}
     )
-    compare: bool = declare(
-        False, "also run other models on the same folds", type=bool, also_for={Use.RECORD}
+    survival: tuple[str, ...] = declare(
+        (),
+        "relate the held-out predictions to these two columns: a time and its event",
+        metavar="TIME,EVENT",
+        several=True,
+        also_for=set(Use),
     )
+    compare: bool = declare(False, "also run other models on the same folds", type=bool, also_for=set(Use))
     permutations: int = declare(
         0,
         "shuffle the labels up to this many times",
@@ -168,6 +204,8 @@ class StudyOptions(Stored):
     def recorded(self) -> Self:
         """Without the inputs, as a record holds them."""
         inputs: dict[str, Any] = {name: None for name, how in declarations(self).items() if how.is_input}
+        if isinstance(self.sequenced, str) and self.sequenced.casefold() == "all":
+            del inputs["sequenced"]
         return replace(self, **inputs)
 
     def for_dataset(self) -> dict[str, Any]:

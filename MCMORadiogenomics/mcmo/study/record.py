@@ -4,10 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from mcmo.base import DocumentFormat, Stored, StrPath, atomic_path
+import pandas as pd
+
+from mcmo.base import DocumentFormat, InputError, Stored, StrPath, atomic_path, listed
 from mcmo.learning import Recipe
-from mcmo.model import Model, record_path
-from mcmo.study.evaluation import Evaluation
+from mcmo.model import MODEL_FILE, Model, record_path
+from mcmo.study.evaluation import Evaluation, as_html
 from mcmo.study.migrations import from_version_1
 from mcmo.study.options import StudyOptions
 from mcmo.study.provenance import InputFile
@@ -31,6 +33,9 @@ class Study(Stored, Mapping[str, Evaluation]):
     """Ties the record to the model that was fitted to the same cases."""
     tested_model: str | None = None
     """For an external validation, the saved model's description."""
+    cautions: tuple[str, ...] = ()
+    """Notes that hold no id and no user's text, and that a report must repeat."""
+    model_sha256: str = ""
 
     def __getitem__(self, gene: str) -> Evaluation:
         return self.evaluations[gene]
@@ -42,7 +47,17 @@ class Study(Stored, Mapping[str, Evaluation]):
         return len(self.evaluations)
 
     def __repr__(self) -> str:
-        return repr(self.evaluations)
+        results = [f"{name} AUC {evaluation.auc}" for name, evaluation in self.items()]
+        return f"<Study: {listed(results, 4)}>"
+
+    def _repr_html_(self) -> str:
+        return as_html(self.to_frame())
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each outcome's development and test, with each measure and its interval."""
+        return pd.concat(
+            {name: evaluation.to_frame() for name, evaluation in self.items()}, names=["outcome"]
+        )
 
     def save(self, path: StrPath) -> None:
         folder = Path(path).resolve().parent
@@ -54,7 +69,23 @@ STUDY_FILE = DocumentFormat("study", 2, Study, migrations=(from_version_1,))
 
 def load_study(path: StrPath) -> Study:
     study, folder = STUDY_FILE.read(path), Path(path).resolve().parent
-    return replace(study, inputs=tuple(file.resolved_from(folder) for file in study.inputs))
+    study = replace(study, inputs=tuple(file.resolved_from(folder) for file in study.inputs))
+    if _lies_beside_another_model(study, Path(path)):
+        caution = (
+            "The model beside this record is not the one that it describes, but was saved before or after it."
+        )
+        study = replace(study, cautions=tuple(dict.fromkeys((*study.cautions, caution))))
+    return study
+
+
+def _lies_beside_another_model(study: Study, path: Path) -> bool:
+    model = path.with_name(path.name.removesuffix(".study.json") + ".json")
+    if not study.model_sha256 or record_path(model) != path:
+        return False
+    try:
+        return MODEL_FILE.read_with_checksum(model)[1] != study.model_sha256
+    except InputError:
+        return False
 
 
 def save_with_record(model: Model, study: Study, path: StrPath) -> None:

@@ -5,28 +5,33 @@ from dataclasses import replace
 import numpy as np
 
 from mcmo.base import InputError
-from mcmo.dataset import Dataset
 from mcmo.features import FeatureSettings
-from mcmo.study.analyses import analyse
+from mcmo.study.analyses import Finding, analyse
 from mcmo.study.analyses.permutation import Permutation
 from mcmo.study.analyses.rivals import Rivals
-from mcmo.study.cases import labelled_cases, read_dataset
-from mcmo.study.crossvalidation import Design, Fits, Workers, cross_validate
-from mcmo.study.design import groups_of
-from mcmo.study.held_out import HeldOut
+from mcmo.study.analyses.survival import Survival
+from mcmo.study.cases import read_dataset
+from mcmo.study.crossvalidation import Fits, Workers, cross_validate
+from mcmo.study.design import check_analyses, design_for
+from mcmo.study.held_out import Inquiry
 from mcmo.study.options import StudyOptions
+from mcmo.study.outcomes import chosen_outcomes
 from mcmo.study.provenance import changes_since
 from mcmo.study.record import Study
+from mcmo.study.scoring import cross_validated, tested
 from mcmo.study.summary import content_hash
 from mcmo.tables import Source
 from mcmo.validation import Validation, by_round
 
-_ADDED_BY = {"compare": Rivals, "permutations": Permutation}
+_CHANGED = "An input or a library has changed since the study. The figures are the recorded ones."
+_ADDED_BY: dict[str, type[Finding]] = {"compare": Rivals, "permutations": Permutation, "survival": Survival}
 
 
 def reopen(table: Source | None, asked: StudyOptions, workers: Workers, study: Study) -> Study:
     """The recorded figures stay as they are. The inputs are read again only for something new."""
     changes = changes_since(study.inputs, study.libraries)
+    chosen = chosen_outcomes(asked.genes, study, "This study") or study
+    study = replace(study, evaluations={name: study[name] for name in chosen})
     added = {}
     for keyword, value in asked.given().items():
         if keyword in _ADDED_BY and value != getattr(study.options, keyword):
@@ -34,16 +39,18 @@ def reopen(table: Source | None, asked: StudyOptions, workers: Workers, study: S
     if added:
         if study.tested_model:
             raise InputError("An external validation has no folds, so nothing can be added to its record.")
-        study = replace(study, options=replace(study.options, **added))
-        dataset = _read_again(table, asked, workers, study)
-        if content_hash(dataset, study.options, list(study)) != study.cohort.sha256:
+        inquiry = _read_again(table, asked, workers, replace(study, options=replace(study.options, **added)))
+        if content_hash(inquiry.dataset, inquiry.options, list(study.cohort.outcomes)) != study.cohort.sha256:
             cause = "The cases, features or labels differ from the study's, so its folds do not apply."
             raise InputError(" ".join([cause, *changes, "Restore the original files, or run a new study."]))
-        study = _extended(study, dataset, list(added), workers)
-    return replace(study, notes=tuple(dict.fromkeys((*study.notes, *changes))))
+        study = _extended(study, inquiry, tuple(_ADDED_BY[keyword] for keyword in added))
+    cautions = [*study.cautions, *([_CHANGED] if changes else [])]
+    return replace(
+        study, notes=tuple(dict.fromkeys((*study.notes, *changes))), cautions=tuple(dict.fromkeys(cautions))
+    )
 
 
-def _read_again(table: Source | None, asked: StudyOptions, workers: Workers, study: Study) -> Dataset:
+def _read_again(table: Source | None, asked: StudyOptions, workers: Workers, study: Study) -> Inquiry:
     paths: dict[str, list[str]] = {"table": [], "labels": [], "sequenced": []}
     for file in study.inputs:
         paths[file.role].append(file.path)
@@ -52,44 +59,37 @@ def _read_again(table: Source | None, asked: StudyOptions, workers: Workers, stu
     extraction = study.cohort.extraction
     options = replace(
         study.options,
-        genes=tuple(study),
+        genes=study.options.genes or (() if study.options.outcome else study.cohort.outcomes),
         labels=asked.given().get("labels", paths["labels"]),
-        sequenced=asked.sequenced or next(iter(paths["sequenced"]), None),
+        sequenced=asked.sequenced or next(iter(paths["sequenced"]), study.options.sequenced),
         features=study.cohort.feature_names,
         settings=FeatureSettings.from_dict(extraction) if extraction else None,
     )
-    return read_dataset(paths["table"][0] if table is None else table, options, workers.progress)
+    dataset, options = read_dataset(paths["table"][0] if table is None else table, options, workers.progress)
+    return Inquiry(dataset, options, options.plan(study.recipe), workers)
 
 
-def _extended(study: Study, dataset: Dataset, added: list[str], workers: Workers) -> Study:
-    plan = study.options.plan(study.recipe)
-    designs = {}
+def _extended(study: Study, inquiry: Inquiry, analyses: tuple[type[Finding], ...]) -> Study:
+    check_analyses(inquiry)
+    designs = {
+        name: design_for(inquiry, name, evaluation.validation.folds) for name, evaluation in study.items()
+    }
+    refits = cross_validate(designs, inquiry.plan, inquiry.workers) if Rivals in analyses else {}
+    evaluations, cautions = {}, list(study.cautions)
     for outcome, evaluation in study.items():
-        cases = labelled_cases(dataset, outcome, plan, ~dataset.is_test)
-        groups = groups_of(dataset, cases, study.options.group)
-        designs[outcome] = Design(cases, groups, evaluation.validation.folds)
-    refits = cross_validate(designs, plan, workers) if "compare" in added else {}
-
-    evaluations, notes = {}, list(study.notes)
-    for outcome, evaluation in study.items():
-        fits = refits.get(outcome)
+        design, fits = designs[outcome], refits.get(outcome)
         if fits and not _scores_alike(fits, evaluation.validation):
-            notes.append(f"Refitting {outcome} gave other scores. Its recorded ones are compared.")
-        held_out = HeldOut(
-            outcome=outcome,
-            dataset=dataset,
-            options=study.options,
-            plan=plan,
-            cases=designs[outcome].cases,
-            validation=evaluation.validation,
-            workers=workers,
-            design=designs[outcome],
-            fits=fits,
-        )
-        evaluations[outcome] = evaluation.with_findings(
-            analyse(held_out, tuple(_ADDED_BY[name] for name in added))
-        )
-    return replace(study, evaluations=evaluations, notes=tuple(notes))
+            cautions.append(f"Refitting {outcome} gave other scores. Its recorded ones are compared.")
+        held_out = cross_validated(inquiry, outcome, design, evaluation.validation, fits)
+        evaluation = evaluation.with_findings(analyse(held_out, analyses))
+        if evaluation.test_set and design.test_cases:
+            test = evaluation.test_set
+            scores = fits.final.rival_scores if fits else {}
+            held_out = tested(inquiry, outcome, design.test_cases, test.validation, scores, evaluation)
+            evaluation = replace(evaluation, test_set=test.with_findings(analyse(held_out, analyses)))
+        evaluations[outcome] = evaluation
+    options = replace(study.options, **{keyword: getattr(inquiry.options, keyword) for keyword in _ADDED_BY})
+    return replace(study, options=options, evaluations=evaluations, cautions=tuple(cautions))
 
 
 def _scores_alike(fits: Fits, recorded: Validation) -> bool:

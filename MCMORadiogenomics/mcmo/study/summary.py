@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from mcmo.base import Floats, Stored, checksum, encode, numbered
-from mcmo.dataset import Dataset
+from mcmo.dataset import Dataset, LeftOut
 from mcmo.features import describe_feature
 from mcmo.learning import icc, paired_readings
-from mcmo.study.analyses.confounders import site_columns
+from mcmo.study.columns import site_columns
 from mcmo.study.options import StudyOptions
 from mcmo.validation import FALSE_DISCOVERY_RATE, adjusted, kruskal_p_values
 
@@ -39,7 +39,7 @@ class Agreement(Stored):
 @dataclass(frozen=True)
 class CohortSummary(Stored):
     rows_read: int
-    left_out: tuple[tuple[str, int], ...]
+    left_out: tuple[LeftOut, ...]
     cases: int
     patients: int
     feature_names: tuple[str, ...]
@@ -51,12 +51,16 @@ class CohortSummary(Stored):
     site_effects: dict[str, SiteEffect]
     sha256: str
     """Of the ids, features, labels and clinical values, however their files were saved."""
+    has_test_set: bool = False
+    outcomes: tuple[str, ...] = ()
+    """Those that the hash covers."""
 
 
 def summarise_cohort(dataset: Dataset, options: StudyOptions, outcomes: list[str]) -> CohortSummary:
+    several = [name for name in site_columns(dataset, options) if len(set(dataset.columns[name]) - {""}) > 1]
     return CohortSummary(
         rows_read=dataset.rows_read,
-        left_out=tuple(dataset.flow),
+        left_out=dataset.left_out,
         cases=len(dataset.case_ids),
         patients=len(set(dataset.patient_ids)),
         feature_names=dataset.feature_names,
@@ -65,8 +69,10 @@ def summarise_cohort(dataset: Dataset, options: StudyOptions, outcomes: list[str
         phase=dataset.phase,
         synthetic=dataset.synthetic,
         agreement=_agreement(dataset),
-        site_effects={name: _site_effect(dataset, name) for name in site_columns(dataset, options.harmonize)},
+        site_effects={name: _site_effect(dataset, name) for name in several},
         sha256=content_hash(dataset, options, outcomes),
+        has_test_set=bool(dataset.is_test.any()),
+        outcomes=tuple(outcomes),
     )
 
 

@@ -1,7 +1,9 @@
 from .associations import FALSE_DISCOVERY_RATE as FALSE_DISCOVERY_RATE
 from .associations import adjusted as adjusted
 from .associations import category_p_value as category_p_value
+from .associations import counts_p_value as counts_p_value
 from .associations import kruskal_p_values as kruskal_p_values
+from .associations import means_p_value as means_p_value
 from .associations import rank_test_p_value as rank_test_p_value
 from .associations import selection_stability as selection_stability
 from .associations import welch_p_values as welch_p_values
@@ -17,9 +19,11 @@ from .confounding import ColumnCheck as ColumnCheck
 from .confounding import check_column as check_column
 from .confounding import strata_of as strata_of
 from .curves import Confusion as Confusion
+from .curves import Roc as Roc
 from .curves import calibration_bins as calibration_bins
 from .curves import confusion as confusion
 from .curves import decision_curve as decision_curve
+from .curves import roc_curve as roc_curve
 from .folds import Folds as Folds
 from .folds import can_leave_out_singly as can_leave_out_singly
 from .folds import group_folds as group_folds
@@ -39,6 +43,7 @@ from .permutation import shuffle_labels as shuffle_labels
 from .planning import expected_width as expected_width
 from .planning import patients_needed as patients_needed
 from .result import CHANCE as CHANCE
+from .result import FEWEST_PER_CLASS as FEWEST_PER_CLASS
 from .result import FoldOutcome as FoldOutcome
 from .result import Validation as Validation
 from .result import assess as assess

@@ -31,12 +31,21 @@ def kruskal_p_values(values: Floats, levels: Ints) -> Floats:
 
 
 def category_p_value(levels: Ints, labels: Bools) -> float:
-    """Fisher's exact test for two levels, else the chi-squared test."""
-    counts = scipy.stats.contingency.crosstab(levels, labels).count
-    if min(counts.shape) < 2:
+    return counts_p_value(scipy.stats.contingency.crosstab(levels, labels).count)
+
+
+def counts_p_value(counts: Ints) -> float:
+    """For a table of levels by two groups: Fisher's exact test for two levels, else the chi-squared test."""
+    if counts.ndim < 2 or min(counts.shape) < 2 or not counts.sum(axis=0).all():
         return np.nan
     test = scipy.stats.fisher_exact if counts.shape == (2, 2) else scipy.stats.chi2_contingency
     return float(test(counts).pvalue)
+
+
+def means_p_value(first: tuple[float, float, int], second: tuple[float, float, int]) -> float:
+    """Welch's t-test, from each group's mean, standard deviation and size."""
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # no spread in either
+        return float(scipy.stats.ttest_ind_from_stats(*first, *second, equal_var=False).pvalue)
 
 
 def adjusted(p_values: Floats) -> Floats:

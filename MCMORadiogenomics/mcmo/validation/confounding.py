@@ -28,10 +28,12 @@ class ColumnCheck(Stored):
     """The model's AUC when cases are only ranked against others with a like value."""
     p_value: float = math.nan
     """Of the column's link with the label."""
+    known_to_predict: bool = False
+    """For a test set, which may be too small to show again what the training cases showed."""
 
     @property
     def predicts_label(self) -> bool:
-        return bool(self.p_value < 0.05 or self.alone.low > CHANCE)
+        return bool(self.known_to_predict or self.p_value < 0.05 or self.alone.low > CHANCE)
 
     @property
     def explains_model(self) -> bool:

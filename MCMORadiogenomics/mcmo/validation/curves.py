@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcmo.base import Bools, Floats
+from mcmo.base import Bools, Floats, Stored
 from mcmo.validation.folds import Folds
 from mcmo.validation.intervals import Interval, proportion_interval, wilson_interval
 from mcmo.validation.metrics import CUT, estimate_within_folds, rankable_folds, variance_factor
@@ -28,7 +28,7 @@ class DecisionCurve:
 
 
 @dataclass(frozen=True)
-class Confusion:
+class Confusion(Stored):
     """Cases in each cell: the mean over the rounds, to the nearest whole case."""
 
     true_positive: int

@@ -15,7 +15,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--model", metavar="MODEL", help="measure this saved model on the table, with no refit"
     )
     parser.add_argument(
-        "--study", metavar="FILE", help="reopen this study record; --compare or --permutations add to it"
+        "--study",
+        metavar="FILE",
+        help="reopen this study record; --compare, --permutations or --survival add to it",
     )
     parser.add_argument("--record", metavar="FILE", help="save the study record here")
     add_study_arguments(parser)
@@ -24,7 +26,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     options = options_from(arguments)
     # A record may be saved over the one that it adds to, as nothing in that is lost.
-    extends = arguments.study and not arguments.model and arguments.record == arguments.study
+    extends = (
+        arguments.study and not (arguments.model or options.genes) and arguments.record == arguments.study
+    )
     check_study_outputs(
         arguments,
         [(arguments.record, STUDY_FILE.kind)],

@@ -36,5 +36,11 @@ def run(arguments: Namespace) -> int:
         model.scan_settings()
     except InputError as limit:
         print_notes([str(limit)])
-    print_notes([f"Saved the model as {output}. Keep {record.name} to yourself, as it holds case ids."])
+    keep = f"Keep {record.name} to yourself, as it holds case ids."
+    if model.private:
+        keep = (
+            f"It is private, as it holds its training patients' features. Keep it and {record.name} to "
+            "yourself."
+        )
+    print_notes([f"Saved the model as {output}. {keep}"])
     return 0

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 
-from mcmo.report.parts import Part, Table, interval
+from mcmo.base import listed, option
+from mcmo.report.parts import Part, Table, interval, p_phrase, p_value
 from mcmo.report.section import Result, Section
+from mcmo.study import Confounders
+from mcmo.validation import CHANCE, ColumnCheck
 
 
 class Confounding(Section):
@@ -11,36 +14,90 @@ class Confounding(Section):
     place = 15
 
     def verdict(self, result: Result) -> Iterator[str]:
-        for name, check in result.evaluation.sites.items():
-            if not check.predicts_label:
-                continue
-            alone = f"The {name} alone predicts the label, with an AUC of {check.alone}."
-            doubt = f"the label may depend on the {name} alone."
-            if not check.within.known:
-                yield f"{alone} No {name} has enough of both classes, so {doubt}"
-            elif check.explains_model:
-                yield (
-                    f"{alone} Within one {name} the model is not shown to beat chance (AUC {check.within}), "
-                    f"so {doubt} Do not report this as a finding about the tumour."
-                )
-            else:
-                yield f"{alone} Within one {name} the model still beats chance (AUC {check.within})."
+        for one in filter(None, (result, result.test)):
+            found = one.evaluation.finding(Confounders)
+            if found:
+                yield from _findings(one, found, "The" if one is result else "In the test set, the")
 
     def parts(self) -> Iterator[Part]:
-        checks = []
-        for result in self.results:
-            for name, check in result.evaluation.sites.items():
-                checks.append((result.outcome, name, interval(check.alone), interval(check.within)))
-        header = ["Outcome", "Column", "AUC of the column alone", "Model's AUC within one level"]
-        yield Table("sites", "Does the site or scanner predict the label?", header, checks)
-        effects = [(name, *vars(effect).values()) for name, effect in self.cohort.site_effects.items()]
+        body = []
+        for result, found in self.found(Confounders):
+            for name, check in found.checks.items():
+                figures = interval(check.alone), p_value(check.p_value), interval(check.within)
+                body.append(
+                    (result.title, name, *figures, "yes" if name in result.evaluation.confounders else "")
+                )
+        body.sort(key=lambda row: not row[-1])
         header = [
+            "Outcome",
             "Column",
-            "Levels",
-            "Features that differ",
-            "Tested",
-            "Non-shape features that differ",
-            "Non-shape tested",
+            "AUC alone",
+            "Link with outcome, p",
+            "Model's AUC within it",
+            "Confounds",
         ]
-        caption = "Kruskal-Wallis tests before any harmonisation, at a false discovery rate of 5%."
-        yield Table("site-effects", "Features by site and scanner", header, effects, caption)
+        caption = (
+            "A column confounds if it predicts the outcome and, among like cases, the model is not shown to."
+        )
+        yield Table("sites", "Could another column explain the result?", header, body, caption, most_shown=12)
+        effects = []
+        for name, effect in self.cohort.site_effects.items():
+            before = ", before harmonisation" if name == self.options.harmonize else ""
+            effects.append(
+                f"{effect.differing} of {effect.tested} features differ by {name}{before} "
+                f"({effect.non_shape_differing} of the {effect.non_shape_tested} that are not shape)."
+            )
+        if effects:
+            yield f"{' '.join(effects)} These are Kruskal-Wallis tests, at a false discovery rate of 5%."
+
+    def methods(self) -> str:
+        names = list(dict.fromkeys(name for _, found in self.found(Confounders) for name in found.checks))
+        if not names:
+            return ""
+        return (
+            f"Possible confounders ({listed(names, 12)}) were each tested against the outcome, and the AUC "
+            "was taken again within their levels."
+        )
+
+
+def _findings(result: Result, found: Confounders, opening: str) -> Iterator[str]:
+    confounders = result.evaluation.confounders
+    for name, check in found.checks.items():
+        if name in confounders:
+            yield f"{opening} {name} {_link(check)}. {_doubt(name, check)}"
+        elif check.alone.low > CHANCE and check.within.low > CHANCE:
+            yield (
+                f"{opening} {name} {_link(check)}, but within it the model still holds, with an AUC of "
+                f"{check.within}."
+            )
+    if confounders and result.evaluation.validation.beats_chance:
+        withheld = "" if result.is_test else " The model's calls are withheld."
+        yield f"Do not report this as a finding about the tumour.{withheld}"
+    declarable = [name for name in found.declarable if any(name in text for text in confounders)]
+    if declarable and not result.is_test:
+        yield (
+            f"If {' or '.join(declarable)} describes the patient or the tumour, and not the scan, naming it "
+            f"in {option('by')} or {option('clinical')} declares it such."
+        )
+    if found.telltale_features:
+        yield (
+            f"Alone, {listed(found.telltale_features)} nearly gives the label. Check that it was measured on "
+            "the image, and does not come from the outcome."
+        )
+
+
+def _link(check: ColumnCheck) -> str:
+    if check.alone.low > CHANCE:
+        return f"alone predicts the label, with an AUC of {check.alone}"
+    return (
+        f"goes with the label ({p_phrase(check.p_value)})"
+        if check.p_value < 0.05
+        else "predicted the label in training"
+    )
+
+
+def _doubt(name: str, check: ColumnCheck) -> str:
+    cause = f"Within it the model is not shown to beat chance (AUC {check.within})"
+    if not check.within.known:
+        cause = "None of its values has enough of both classes"
+    return f"{cause}, so the label may depend on the {name} alone."

@@ -1,6 +1,9 @@
 """Which files the study read."""
 
-from mcmo.report.parts import Table
+from collections.abc import Iterator
+
+from mcmo.base import counted
+from mcmo.report.parts import Part, Table
 from mcmo.report.section import Section
 
 
@@ -8,12 +11,12 @@ class Inputs(Section):
     title = "Inputs"
     place = 90
 
-    def parts(self) -> list[Table]:
-        return [
-            Table(
-                "inputs",
-                "Files",
-                ["File", "SHA-256"],
-                [(file.role, file.sha256) for file in self.study.inputs],
+    def parts(self) -> Iterator[Part]:
+        yield Table(
+            "inputs", "", ["File", "SHA-256"], [(file.role, file.sha256) for file in self.study.inputs]
+        )
+        if self.study.notes:
+            yield (
+                f"The run made {counted(len(self.study.notes), 'note')} on its inputs. Notes can name "
+                "patients, so they are in the terminal and the study record, and not here."
             )
-        ]

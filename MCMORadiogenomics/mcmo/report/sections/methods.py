@@ -1,9 +1,14 @@
-"""A methods section, written from the settings that a study really used."""
+"""A methods section, written from what a study really did."""
 
+from collections import Counter
+
+from mcmo.base import counted
 from mcmo.features import FeatureSettings
-from mcmo.learning import FEWEST_CASES
-from mcmo.report.section import Section, sections_of
-from mcmo.validation import Folds
+from mcmo.report.learner import Learner
+from mcmo.report.parts import joined
+from mcmo.report.section import Result, Section, sections_of
+from mcmo.study import Setting
+from mcmo.validation import FEWEST_PER_CLASS, Folds
 
 
 class Methods(Section):
@@ -13,140 +18,175 @@ class Methods(Section):
     place = 80
 
     def parts(self) -> list[str]:
+        learner = Learner(self.study)
         analyses = [section.methods() for section in sections_of(self.study)]
-        data = (self.patients, self.features)
-        model = (self.preparation, self.algorithm, self.combination)
-        statistics = (self.validation, self.uncertainty, *analyses, self.software)
-        return [" ".join(filter(None, passages)) for passages in (data, model, statistics)]
+        data = (self.patients, self.outcomes, self.phases, self.features)
+        preparation = (learner.filtering, learner.harmonisation, self.missing, learner.scaling)
+        model = (*preparation, learner.algorithm, learner.combination, learner.operating_point)
+        design = (self.cross_validation, self.test_set, self.uncertainty)
+        paragraphs = (data, model, design, (*analyses, self.software))
+        return [" ".join(filter(None, passages)) for passages in paragraphs]
 
     @property
     def patients(self) -> str:
-        cohort = self.cohort
-        kind = "synthetic " if cohort.synthetic else ""
-        phase = f", in the {cohort.phase} phase" if cohort.phase else ""
-        return f"The study held {cohort.cases} {kind}cases from {cohort.patients} patients{phase}."
+        kind = "synthetic patient" if self.cohort.synthetic else "patient"
+        sentences = []
+        for result in self.results:
+            parts = []
+            for one in filter(None, (result, result.test)):
+                summary = one.evaluation.summary
+                tumours = f" with {summary.cases} tumours" if summary.cases > summary.patients else ""
+                positives = f"{summary.positives} {one.evaluation.classes.positive}"
+                use = "testing" if one.is_test else "development"
+                parts.append(f"{counted(summary.patients, kind)}{tumours} ({positives}) for {use}")
+            sentences.append(f"The analysis of {result.outcome} used {joined(parts)}.")
+        return " ".join(sentences)
+
+    @property
+    def outcomes(self) -> str:
+        sentences = []
+        for evaluation in self.study.values():
+            classes = evaluation.classes
+            if classes.positive_values:
+                sentences.append(
+                    f"The positive class was {classes.positive}, and the negative class {classes.negative}."
+                )
+        return " ".join([*sentences, "Patients with no label were left out."])
+
+    @property
+    def phases(self) -> str:
+        if self.cohort.phase:
+            several = "," in self.cohort.phase
+            return (
+                f"Features came from the {joined(self.cohort.phase.split(','))} "
+                f"phase{'s, side by side' if several else ''}."
+            )
+        if not self.found(Setting):
+            return ""
+        patients: Counter[str] = Counter()
+        result = max(self.results, key=lambda result: result.evaluation.validation.cases)
+        for one in filter(None, (result, result.test)):
+            setting = one.evaluation.finding(Setting)
+            patients.update(setting.phases if setting else {})
+        if len(patients) < 2:
+            return "" if patients.keys() - {""} else "The contrast phase was not stated."
+        counts = [
+            f"{count} {name if count > 1 and name else 'other or unstated'}"
+            for name, count in patients.most_common()
+        ]
+        whose = f" for {result.outcome}" if len(self.results) > 1 else ""
+        return f"Contrast phases were mixed{whose}: {joined(counts)}."
 
     @property
     def features(self) -> str:
-        count = f"Each case had {len(self.cohort.feature_names)} features."
+        count = f"Each tumour had {len(self.cohort.feature_names)} features."
         if self.cohort.extraction is None:
             return f"{count} The table did not say how they were extracted."
         return f"{count} {FeatureSettings.from_dict(self.cohort.extraction).describe()}"
 
     @property
-    def filtering(self) -> str:
-        least = self.options.min_icc
-        return (
-            ""
-            if least is None
-            else f"Features with an ICC(2,1) under {least:g} in the training cases were dropped."
-        )
-
-    @property
-    def harmonisation(self) -> str:
-        if not (column := self.options.harmonize):
-            return ""
-        return (
-            f"Features were harmonised across {column} by ComBat, fitted to the training cases without their "
-            f"labels; a {column} with under {FEWEST_CASES} training cases was left as measured."
-        )
-
-    @property
     def missing(self) -> str:
-        count = self.cohort.missing_values
+        counts = [setting.missing_values for _, setting in self.found(Setting)] or [
+            self.cohort.missing_values
+        ]
         return (
-            f"{count} missing feature values were imputed from the training cases."
-            if count
+            "Missing feature values were imputed from the training cases."
+            if any(counts)
             else "No feature value was missing."
         )
 
     @property
-    def scaling(self) -> str:
-        if self.study.recipe.scaling == "rank":
-            return "Features were replaced by their ranks among the training cases."
-        return "Features were z-scored on the training cases."
-
-    @property
-    def reduction(self) -> str:
-        recipe = self.study.recipe
-        screening = ""
-        if len(self.cohort.feature_names) > recipe.max_features or recipe.max_correlation < 1:
-            kind = "Screening by ridge t statistics" if recipe.decorrelate else "Univariate screening"
-            kind += " and Mood's test of scale" if recipe.spread_weight else ""
-            screening = f"{kind} kept at most {recipe.max_features} features"
-            if recipe.max_correlation < 1:
-                screening += (
-                    f", passing over any correlated above {recipe.max_correlation:g} with a better one"
-                )
-            screening += ". "
-        kept = (
-            "was averaged over its final feature sets"
-            if recipe.average_masks
-            else "kept its best feature set"
-        )
-        return f"{screening}An immune search chose features for each classifier, which {kept}."
-
-    @property
-    def preparation(self) -> str:
-        return " ".join(filter(None, (self.filtering, self.harmonisation, self.missing, self.scaling)))
-
-    @property
-    def algorithm(self) -> str:
-        return (
-            f"The model was MCMO (Chen et al. 2018) with the '{self.study.recipe.preset}' preset: a "
-            "support vector machine, logistic regression, linear discriminant analysis, a decision tree, "
-            f"nearest neighbours and naive Bayes, each under equal class priors. {self.reduction} "
-            f"{self.tuning}"
-        )
-
-    @property
-    def tuning(self) -> str:
-        recipe = self.study.recipe
-        fusion = "evidential reasoning" if recipe.fusion == "er" else "a weighted mean"
-        return (
-            f"Their calibrated outputs were fused by {fusion}, with the weights and the support vector "
-            f"machine's settings searched by {recipe.optimizer.upper()} ({recipe.population} solutions, "
-            f"{recipe.generations} generations) on inner folds. {self._operating_point()}"
-        )
-
-    @property
-    def combination(self) -> str:
-        if not self.options.clinical:
-            return ""
-        return (
-            f"Ridge logistic regression combined {', '.join(self.options.clinical)} with out-of-fold image "
-            "scores; a missing clinical value was set to the training average."
-        )
-
-    @property
-    def validation(self) -> str:
+    def cross_validation(self) -> str:
         if self.study.tested_model:
-            return "The saved model was applied to this cohort unchanged, with its own calibration."
-        designs = {gene: self._design(result.validation.folds) for gene, result in self.study.items()}
-        design = "; ".join(f"{text} for {gene}" for gene, text in designs.items())
+            return ""
+        designs = {
+            outcome: self._design(evaluation.validation.folds) for outcome, evaluation in self.study.items()
+        }
+        design = "; ".join(f"{text} for {outcome}" for outcome, text in designs.items())
         if len(set(designs.values())) == 1:
             design = next(iter(designs.values()))
-        tested = any(result.test for result in self.study.values())
         return (
-            f"Performance was estimated by {design} (seed {self.options.seed or 0}), with each patient in "
-            "one fold and every step above learned inside the training fold. Probabilities came from a "
-            "logistic calibration fitted without the fold that it was applied to."
-            + (
-                " A test set, chosen beforehand, was scored once by the model fitted to the rest."
-                if tested
-                else ""
-            )
+            f"Performance was estimated by {design} (seed {self.options.seed or 0}). Each patient's rows, "
+            "and any near copies, stayed in one fold, and every step above was learned inside the training "
+            "fold. Probabilities came from a logistic calibration fitted without the fold that it was "
+            "applied to."
         )
+
+    @property
+    def tests(self) -> list[Result]:
+        return [result for result in self.with_tests if result.is_test]
+
+    @property
+    def new_sources(self) -> list[str]:
+        """The columns of sites or scanners in which no test patient has a value that training had."""
+        columns = []
+        for result, setting in self.found(Setting):
+            patients = result.evaluation.summary.patients
+            columns += [name for name, new in setting.from_new_sources.items() if new == patients]
+        return list(dict.fromkeys(columns))
+
+    @property
+    def test_set(self) -> str:
+        if not self.tests:
+            return ""
+        if self.study.tested_model:
+            sentences = ["The saved model was applied to this cohort unchanged, with its own calibration."]
+        else:
+            sentences = [
+                "A test set, chosen beforehand, was scored once by the model fitted to the other patients."
+            ]
+        if self.new_sources:
+            sentences.append(
+                f"Every test patient came from a {joined(self.new_sources)} that training did not have."
+            )
+        setting, patients = (
+            self.tests[0].evaluation.finding(Setting),
+            self.tests[0].evaluation.summary.patients,
+        )
+        for column, new in setting.from_new_sources.items() if setting else ():
+            if column not in self.new_sources:
+                sentences.append(
+                    f"{new or 'None'} of the {patients} test patients came from a {column} that training did "
+                    "not have."
+                )
+        if setting and setting.harmonised == 0:
+            sentences.append(
+                f"No test case was harmonised, as training had too few cases of its {self.options.harmonize}."
+            )
+        elif setting and setting.harmonised:
+            sentences.append(
+                f"{setting.harmonised} of the {patients} test patients were harmonised with the training "
+                "estimates."
+            )
+        return " ".join(sentences)
 
     @property
     def uncertainty(self) -> str:
-        if self.study.tested_model:
-            return "The 95% intervals are Wilson's, from DeLong's variance for the AUC."
-        return (
-            "The AUC is the mean within folds. The 95% intervals are Wilson's, from per-case variances "
-            "(DeLong's for the AUC) doubled for the overlap of the training sets. A model beat chance if "
-            "its interval lay above 0.5."
+        sentences = []
+        if not self.study.tested_model:
+            sentences.append(
+                "In cross-validation the AUC is the mean within folds, and 95% intervals have Wilson's "
+                "form, with per-patient variances (DeLong's for the AUC) doubled for the overlap of the "
+                "training sets."
+            )
+        if any(not result.evaluation.validation.folds.independent for result in self.tests):
+            sentences.append(
+                "In the test set, 95% intervals have Wilson's form, with variances that allow for a "
+                "patient's several rows."
+            )
+        elif self.tests:
+            sentences.append(
+                "In the test set, 95% intervals are Wilson's for proportions and DeLong's for the AUC."
+            )
+        sentences.append(
+            "A model beat chance if its AUC's interval lay above 0.5 and no confounder explained it."
         )
+        if self.tests:
+            sentences.append(
+                f"A test also needed {FEWEST_PER_CLASS} patients in each class, and a rank test with p < "
+                "0.05."
+            )
+        return " ".join(sentences)
 
     @property
     def software(self) -> str:
@@ -154,24 +194,12 @@ class Methods(Section):
             f"Software: {', '.join(f'{name} {version}' for name, version in self.study.libraries.items())}."
         )
 
-    def _operating_point(self) -> str:
-        sensitivity, specificity = next(iter(self.study.values())).validation.thresholds
-        if sensitivity != specificity:
-            return (
-                f"The cut-off was moved, within the training cases, toward a sensitivity of {sensitivity:g} "
-                f"and a specificity of {specificity:g}."
-            )
-        averaged = self.study.recipe.average_solutions
-        used = "their mean" if averaged else "the one with the highest AUC"
-        return (
-            f"Of the Pareto solutions that met thresholds of {sensitivity:g} on both objectives, {used} was "
-            "used; where none met them, the nearest."
-        )
-
     def _design(self, folds: Folds) -> str:
         group = self.options.group
         if group and folds.rounds == 1:
             return f"leaving out one {group} at a time ({len(folds)} folds, weighted by size)"
         together = f", keeping each {group} together" if group else ""
-        per_round = len(folds) // folds.rounds
-        return f"{folds.rounds} rounds of stratified {per_round}-fold cross-validation{together}"
+        return (
+            f"{folds.rounds} rounds of stratified {len(folds) // folds.rounds}-fold "
+            f"cross-validation{together}"
+        )

@@ -23,6 +23,10 @@ class Shuffles(Section):
         yield f"Of {shuffles} shuffles of the labels, {test.reached} did as well: p = {test.p_value:.2g}."
         if not test.reached and test.p_value > 0.05:
             yield "It takes 19 shuffles to reach p = 0.05."
+        elif (test.p_value <= 0.05) != result.evaluation.validation.beats_chance:
+            yield (
+                "The permutation test and the interval disagree, so the evidence is borderline. Report both."
+            )
 
     def parts(self) -> Iterator[Part]:
         caption = "The whole pipeline on shuffled labels, in one round of five folds."

@@ -17,39 +17,30 @@ class SearchDetails(Section):
     place = 100
 
     def parts(self) -> Iterator[Part]:
-        searches = [(result, result.evaluation.finding(Search)) for result in self.results]
-        found = [(result, search) for result, search in searches if search]
+        found = self.found(Search)
         for result, search in found:
             yield self._features(result, search)
+        for result, search in found:
             if len(search.plotted):
                 caption = "Chosen for differing on these very cases, so the differences are optimistic."
-                inches = (10, 1.25 * -(-len(search.plotted) // 3))
+                inches = (10, 1.1 * -(-len(search.plotted) // 3))
                 draw = partial(self._boxes, result, search)
                 yield Picture(
                     result.key("boxes"),
-                    f"The most selected features: {result.outcome}",
+                    f"The most selected features for {result.outcome}",
                     caption,
                     draw,
                     inches,
                 )
-        body = []
-        for result, search in found:
-            for place, name in enumerate(search.classifiers):
-                figures = (
-                    number(search.weights[place]),
-                    int(search.selected[place].sum()),
-                    number(search.stability[place]),
-                )
-                body.append((result.outcome, classifier_title(name), *figures))
-        header = ["Outcome", "Classifier", "Weight", "Features selected", "Stability across folds"]
+        if self.study.recipe.is_lasso:
+            return
+        yield _classifiers(found)
         caption = (
-            "Stability is Nogueira's index: 1 if every fold selects the same features, about 0 if at random."
+            "The solutions that no other bettered on both objectives. These are the search's own figures, "
+            "from within the training cases, and so optimistic. Where none met both thresholds, the nearest "
+            "was chosen."
         )
-        yield Table("classifiers", "The classifiers", header, body, caption)
         for result, search in found:
-            caption = "The search's own figures, from within the training cases, and so optimistic."
-            if not search.meets_thresholds:
-                caption += " No solution met both thresholds, so the nearest was used."
             yield result.panel("pareto", "Pareto set", caption, partial(self._pareto, result, search))
 
     def _features(self, result: Result, search: Search) -> Table:
@@ -71,7 +62,7 @@ class SearchDetails(Section):
             header,
             body,
             caption,
-            most_shown=10,
+            most_shown=8,
         )
 
     def _pareto(self, result: Result, search: Search, axes: Any) -> None:
@@ -87,21 +78,21 @@ class SearchDetails(Section):
         sensitivity, specificity = result.evaluation.validation.thresholds
         corner = ([specificity, specificity, 1.03], [1.03, sensitivity, sensitivity])
         axes.plot(*corner, color=ORANGE, linestyle="--", linewidth=1, label="Thresholds")
-        prefix = "Sim-s" if self.study.recipe.optimizer == "smo" else "S"
+        prefix = "Similarity-based s" if self.study.recipe.optimizer == "smo" else "S"
         axes.set(xlabel=f"{prefix}pecificity", ylabel=f"{prefix}ensitivity", xlim=(0, 1.03), ylim=(0, 1.03))
         axes.legend(loc="lower left")
 
     def _boxes(self, result: Result, search: Search, figure: Any) -> None:
         rows = -(-len(search.plotted) // 3)
-        margins = {"left": 0.08, "right": 0.98, "top": 1 - 0.22 / rows, "bottom": 0.22 / rows}
-        grid = figure.add_gridspec(rows, 3, hspace=1.0, wspace=0.35, **margins)
-        labels = result.evaluation.validation.folds.labels
+        margins = {"left": 0.12, "right": 0.98, "top": 1 - 0.22 / rows, "bottom": 0.22 / rows}
+        grid = figure.add_gridspec(rows, 3, hspace=1.0, wspace=0.55, **margins)
+        labels, classes = result.evaluation.validation.folds.labels, result.evaluation.classes
         for place, feature in enumerate(search.plotted):
             values = search.plotted_values[:, place]
             axes = figure.add_subplot(grid[place])
             axes.boxplot(
                 [values[side & np.isfinite(values)] for side in (~labels, labels)],
-                tick_labels=["Wild type", "Mutant"],
+                tick_labels=[shortened(name, 16) for name in (classes.negative, classes.positive)],
                 orientation="horizontal",
                 widths=0.6,
                 medianprops={"color": ORANGE},
@@ -110,3 +101,18 @@ class SearchDetails(Section):
             axes.xaxis.set_major_formatter("{x:.4g}")
             axes.locator_params(axis="x", nbins=4)
             axes.set_title(shortened(self.cohort.feature_names[feature], 44), fontsize=8.5)
+
+
+def _classifiers(found: list[tuple[Result, Search]]) -> Table:
+    body = []
+    for result, search in found:
+        for place, name in enumerate(search.classifiers):
+            selected, stability = int(search.selected[place].sum()), number(search.stability[place])
+            body.append(
+                (result.outcome, classifier_title(name), number(search.weights[place]), selected, stability)
+            )
+    header = ["Outcome", "Classifier", "Weight", "Features selected", "Stability across folds"]
+    caption = (
+        "Stability is Nogueira's index: 1 if every fold selects the same features, about 0 if at random."
+    )
+    return Table("classifiers", "The classifiers", header, body, caption)

@@ -1,50 +1,65 @@
-"""Whether a site or scanner, and not the tumour, could be what a model has learned."""
+"""Whether another column, and not the tumour, could be what a model has learned."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
-from mcmo.base import Stored
-from mcmo.dataset import Dataset
-from mcmo.study.held_out import HeldOut
-from mcmo.validation import (
-    ColumnCheck,
-    check_column,
-    intervals_json,
-    repeated_folds,
-)
+import numpy as np
 
-SITE_COLUMNS = ("site", "centre", "center", "institution", "hospital", "scanner")
+from mcmo.base import Stored, json_numbers
+from mcmo.study.columns import is_scan_column, possible_confounders
+from mcmo.study.held_out import HeldOut
+from mcmo.validation import ColumnCheck, check_column, intervals_json, repeated_folds, strata_of
+
+GAPS = "pattern of missing features"
 
 
 @dataclass(frozen=True)
 class Confounders(Stored):
     kind: ClassVar[str] = "confounders"
     checks: dict[str, ColumnCheck]
+    declarable: tuple[str, ...] = ()
+    """The columns among them that the user may know to describe the patient."""
+    telltale_features: tuple[str, ...] = ()
+    """Features with no known name that nearly give the label alone."""
 
     @classmethod
     def of(cls, held_out: HeldOut) -> Self | None:
-        cases, validation = held_out.cases, held_out.validation
-        # Its own folds, since folds that leave a whole site out could never show this.
+        inquiry, cases, validation = held_out.inquiry, held_out.cases, held_out.validation
         folds = repeated_folds(
-            cases.labels, cases.patients, None, rounds=4, n_folds=5, seed=held_out.plan.seed
+            cases.labels, cases.together, None, rounds=4, n_folds=5, seed=inquiry.plan.seed
         )
-        checks = {}
-        for column in site_columns(held_out.dataset, held_out.plan.harmonize):
-            checks[column] = check_column(held_out.text(column), validation, folds)
-        return cls(checks) if checks else None
+        columns = {}
+        for name in possible_confounders(inquiry.dataset, inquiry.options, held_out.outcome):
+            values = np.asarray(inquiry.dataset.variable(name, dates_as_days=True))[cases.rows]
+            if strata_of(values).any():
+                columns[name] = values
+        checks = {name: check_column(values, validation, folds) for name, values in columns.items()}
+
+        # Within either of two columns, a model may still be living off the other.
+        linked = [name for name, check in checks.items() if check.predicts_label and not check.explains_model]
+        if len(linked) > 1:
+            together = np.column_stack([strata_of(columns[name]) for name in linked])
+            least_p = min(checks[name].p_value for name in linked)
+            checks[" with ".join(linked)] = replace(
+                check_column(together, validation, folds), p_value=least_p
+            )
+
+        gaps = np.unique(~np.isfinite(cases.values), axis=1)
+        gaps = gaps[:, gaps.any(axis=0) & ~gaps.all(axis=0)]
+        if gaps.size:
+            checks[GAPS] = check_column(gaps.astype(np.int64), validation, folds)
+        for name in checks.keys() & held_out.confounders:
+            checks[name] = replace(checks[name], known_to_predict=True)
+
+        declarable = tuple(name for name in columns if not is_scan_column(inquiry.dataset, name))
+        telltales = (
+            () if held_out.is_test else tuple(inquiry.dataset.telltale_features.get(held_out.outcome, ()))
+        )
+        return cls(checks, declarable, telltales) if checks or telltales else None
 
     def to_json(self) -> dict[str, Any]:
-        return {
-            "sites": {
-                name: intervals_json({"alone": check.alone, "within": check.within})
-                for name, check in self.checks.items()
-            }
-        }
-
-
-def site_columns(dataset: Dataset, harmonized: str | None) -> list[str]:
-    """The columns that name a site or scanner and hold more than one."""
-    named = {name.casefold(): name for name in dataset.columns if name.casefold() in SITE_COLUMNS}
-    if harmonized:
-        named[harmonized.casefold()] = harmonized
-    return [name for name in named.values() if len(set(dataset.columns[name]) - {""}) > 1]
+        checks = {}
+        for name, check in self.checks.items():
+            figures = intervals_json({"alone": check.alone, "within": check.within})
+            checks[name] = json_numbers(figures | {"p_value": check.p_value})
+        return {"sites": checks} if checks else {}

@@ -19,10 +19,10 @@ class Permutation(Stored):
 
     @classmethod
     def of(cls, held_out: HeldOut) -> Self | None:
-        if held_out.design is None or not held_out.options.permutations:
+        if held_out.design is None or not held_out.inquiry.options.permutations:
             return None
-        stage, total = f"Shuffling {held_out.outcome}", held_out.options.permutations + 1
-        progress = held_out.workers.progress
+        stage, total = f"Shuffling {held_out.outcome}", held_out.inquiry.options.permutations + 1
+        progress = held_out.inquiry.workers.progress
         aucs = track(_aucs(held_out, held_out.design, total), stage, total, progress)
         test = permutation_test(next(aucs), aucs)
         if progress:
@@ -42,8 +42,8 @@ class Permutation(Stored):
 
 def _aucs(held_out: HeldOut, design: Design, total: int) -> Iterator[float]:
     """The real labels' AUC and then each shuffle's, a few at a time so that an early stop wastes little."""
-    n_jobs = held_out.workers.n_jobs
+    n_jobs = held_out.inquiry.workers.n_jobs
     batch = 2 * effective_n_jobs(n_jobs)
-    jobs = [(design, held_out.plan, shuffle) for shuffle in range(total)]
+    jobs = [(design, held_out.inquiry.plan, shuffle) for shuffle in range(total)]
     for start in range(0, total, batch):
         yield from list(run_jobs(shuffled_auc, jobs[start : start + batch], n_jobs=n_jobs, stage=""))

@@ -36,10 +36,10 @@ class Search(Stored):
 
     @classmethod
     def of(cls, held_out: HeldOut) -> Self | None:
-        if held_out.fits is None:
+        cases, final = held_out.cases, held_out.predictor
+        if final is None or held_out.is_test:
             return None
-        cases, final = held_out.cases, held_out.fits.final
-        per_fold = np.array([result.feature_usage >= _SELECTED for result in held_out.fits.folds])
+        per_fold = np.array([result.feature_usage >= _SELECTED for result in held_out.fold_results])
         selected, frequency = final.feature_usage >= _SELECTED, per_fold.mean(axis=0)
         p_values = welch_p_values(cases.values, cases.labels)
         plotted = _ranking(selected, frequency)[:_PLOTTED]
