@@ -1,6 +1,5 @@
 from .case import CaseResult as CaseResult
 from .context import context_doubts as context_doubts
-from .context import unseen_batch_notes as unseen_batch_notes
 from .context import unseen_notes as unseen_notes
 from .gene import SCORE_DECIMALS as SCORE_DECIMALS
 from .gene import GeneModel as GeneModel

@@ -49,6 +49,3 @@ def _unseen_note(model: "Model", column: str, value: object) -> str:
     if is_new and column in model.scanners:
         return f"{training} {column} '{name}'. The model may do worse on its scans."
     return ""
-
-
-unseen_batch_notes = unseen_notes

@@ -7,7 +7,6 @@ from .contact_sheet import PREVIEW as PREVIEW
 from .contact_sheet import write_contact_sheet as write_contact_sheet
 from .export import export_study as export_study
 from .outline import CONTEXT_MM as CONTEXT_MM
-from .pages import check_page_output as check_page_output
 from .parts import Table as Table
 from .section import parts_of as parts_of
 from .section import verdicts as verdicts
