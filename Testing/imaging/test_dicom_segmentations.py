@@ -296,3 +296,15 @@ def test_a_seg_needs_only_the_attributes_that_place_it(slices, series, tmp_path)
     assert np.array_equal(
         drawn(series, edit(save_seg(slices, {"Mass": ball()}, tmp_path / "s"), strip)), ball()
     )
+
+
+def test_rt_utils_contours_follow_their_slices_where_it_misplaces_them(tmp_path):
+    """It writes as if the slices were even, with a pixel's sides swapped."""
+    slices = ct_slices(as_image(ct_values(), (0.8, 0.7, 3)))
+    del slices[14]
+    corners, expected = diamond(9)
+    contours = [
+        np.array([(x, y, z) for x, y in corners]) * (0.7, 0.8, 45 / 14) + ORIGIN for z in range(5, 10)
+    ]
+    path = save_rtstruct(slices, {"GTV": contours}, tmp_path / "rt.dcm")
+    assert np.array_equal(drawn(save_slices(slices, tmp_path), path), expected[:14])

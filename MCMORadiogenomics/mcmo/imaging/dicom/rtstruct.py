@@ -59,7 +59,7 @@ def _draw(contours: list[Dataset], ct: Volume) -> Mask | None:
             return None
         lattice = ct.grid.to_lps()
         distinct = {points.tobytes(): points for points in map(_points, contours) if len(points)}
-        drawn, by_slice = _on_stacked_slices(list(distinct.values()), ct)
+        drawn, by_slice = _on_the_cts_slices(list(distinct.values()), ct)
         lattice = _with_slices_along([points for points in drawn if len(points) >= 3], lattice)
         polygons = [lattice.indices(points).round(6) for points in drawn]
         traced = through_centres([polygon[:, :2] for polygon in polygons])
@@ -95,21 +95,28 @@ def _planes(heights: Floats) -> tuple[Ints, float, float]:
     return planes, lowest, step
 
 
-def _on_stacked_slices(contours: list[Floats], ct: Volume) -> tuple[list[Floats], bool]:
+def _on_the_cts_slices(contours: list[Floats], ct: Volume) -> tuple[list[Floats], bool]:
     """Contours that were drawn on the slices of an irregular CT move with them. Also whether they were."""
-    if ct.positions is None:
-        return contours, False
     points = np.concatenate(contours)
     ends = np.cumsum([len(contour) for contour in contours])[:-1]
-    # rt-utils writes as if every series were square and even.
-    stretch = ct.grid.indices(ct.positions[-1])[2] / (len(ct.positions) - 1)
-    indices = ct.grid.indices(points) / [1, 1, stretch]
+    irregular = ct.positions is not None
+    if not irregular and through_centres(np.split(ct.grid.indices(points), ends)):
+        return contours, False
+    indices = _as_rt_utils_sees(ct).indices(points)
     if np.abs(indices - np.rint(indices))[:, 2].max() < _ON_THE_SLICE and through_centres(
         np.split(indices, ends)
     ):
-        return np.split(ct.grid.points(indices), ends), True
+        return np.split(ct.grid.points(indices), ends), irregular
     stacked = onto_slices(points, ct)
     return (contours, False) if stacked is None else (np.split(stacked, ends), True)
+
+
+def _as_rt_utils_sees(ct: Volume) -> Grid:
+    """It takes every series to be square and even, and swaps a pixel's width and height."""
+    width, height, step = ct.grid.spacing
+    if ct.positions is not None:
+        step *= ct.grid.indices(ct.positions[-1])[2] / (len(ct.positions) - 1)
+    return replace(ct.grid, spacing=np.array([height, width, step]))
 
 
 def _raw_points(contour: Dataset) -> bytes:
