@@ -8,11 +8,17 @@ import SimpleITK as sitk
 from scipy import ndimage
 from scipy.spatial.distance import pdist
 
-from mcmo.features import FeatureSettings, extract_features, measure, measure_variants, region_for
-from mcmo.features.families.renal.measures import tumour_parts
+from mcmo.features import (
+    FeatureSettings,
+    extract_features,
+    measure,
+    measure_variants,
+    region_for,
+    tumour_parts,
+)
 from mcmo.features.families.renal.morphology import grown
 from support.kidney import Ball, scan, true_growth
-from support.phantom import as_image, stored_as
+from support.phantom import as_image, stored_as, with_segments
 
 RENAL = FeatureSettings(families="renal")
 NEED_KIDNEY = ("renal_exophytic_share", "renal_contact_area", "renal_kidney_ratio")
@@ -102,6 +108,13 @@ def test_edge_width_follows_the_blur_and_not_the_contrast(hu, sigma, scanner):
     assert values["renal_edge_width"] == pytest.approx(2.563 * sigma, abs=0.4, rel=0.12)
 
 
+@pytest.mark.parametrize("change", [ndimage.binary_dilation, ndimage.binary_erosion])
+def test_edge_width_hardly_depends_on_the_outline(change):
+    ct, labels = scan(SMALL, edge_sigma=1.5)
+    off = relabelled(labels, lambda array: 2 * change(array == 2, iterations=2))
+    assert measured(ct, off)["renal_edge_width"] == pytest.approx(2.563 * 1.5, rel=0.12)
+
+
 def test_the_diameter_is_axial_and_in_any_direction():
     z, y, x = np.ogrid[-30:30, -30:30, -30:30]
     leaning = ((x + 2 * y - z) / 40) ** 2 + ((2 * x - y) / 18) ** 2 + (z / 28) ** 2 <= 1
@@ -133,6 +146,16 @@ def test_a_film_of_kidney_around_the_tumour_or_a_gap_between_them_changes_little
         values = measured(ct, relabelled(labels, change))
         assert values["renal_exophytic_share"] == pytest.approx(share, abs=0.05)
         assert values["renal_contact_area"] == pytest.approx(contact, rel=0.35)
+
+
+def test_a_kidney_segment_may_include_the_tumour():
+    ct, labels = scan(SMALL, slice_mm=5)
+    layers = with_segments(
+        sitk.Compose(labels > 0, labels == 2),
+        {"ID": "a", "Name": "Kidney", "LabelValue": 1, "Layer": 0},
+        {"ID": "b", "Name": "Tumour", "LabelValue": 1, "Layer": 1},
+    )
+    assert dict(extract_features(ct, layers, None, RENAL)) == dict(measured(ct, labels))
 
 
 def test_without_a_kidney_three_measures_are_missing_and_say_why():

@@ -26,7 +26,7 @@ _FEATURES = (
 def measure(region: "Region", settings: "FeatureSettings", shared: Shared) -> Features:
     from mcmo.features.families.renal.measures import renal_features
 
-    return renal_features(region)
+    return renal_features(region, shared)
 
 
 def describe(settings: "FeatureSettings") -> str:

@@ -26,23 +26,22 @@ _LEAST_KIDNEY_HU = 10
 
 
 class Kidney:
-    """The kidney beside the tumour, on a wider patch of the same voxels."""
+    """The kidney beside the tumour as it was drawn. The measures take that patch, or a nudged one."""
 
-    def __init__(self, patch: Patch, drawn: Bools) -> None:
-        self.patch = patch
-        self.wide = Patch(patch.region, KIDNEY_REACH_MM)
-        self.mask = _beside_tumour(self.wide, self.wide.mask_of(drawn))
-        self._offset = (patch.start - self.wide.start) // patch.block
-        self._patch_box = tuple(map(slice, self._offset, self._offset + patch.tumour.shape))
+    def __init__(self, drawn: Patch, segment: Bools) -> None:
+        self._drawn = drawn
+        self._wide = Patch(drawn.region, KIDNEY_REACH_MM)
+        self.mask = _beside_tumour(self._wide, self._wide.mask_of(segment))
+        self._offset = (drawn.start - self._wide.start) // drawn.block
+        self._patch_box = tuple(map(slice, self._offset, self._offset + drawn.tumour.shape))
 
-    def exophytic(self) -> Bools:
-        """The part of the patch's tumour outside the kidney's outline, as that would run without it."""
-        inside = within_outline(self.mask, self.wide, self._distances_from_tumour)
-        return self.patch.tumour & ~inside[self._patch_box]
+    def exophytic(self, patch: Patch) -> Bools:
+        """The part of the tumour outside the kidney's outline, as that would run without it."""
+        return patch.tumour & ~self._within_outline
 
-    def contact_area(self) -> float:
+    def contact_area(self, patch: Patch) -> float:
         """In mm². Each face of a voxel counts by how squarely the smooth surface lies over it."""
-        patch, kidney = self.patch, self.mask[self._patch_box]
+        kidney = self.mask[self._patch_box]
         last = np.array(kidney.shape) - 1
         area = 0.0
         for axis in range(3):
@@ -53,27 +52,33 @@ class Kidney:
             area += np.abs(normals[touching, axis]).sum() * patch.voxel_mm3 / patch.spacing[axis]
         return area
 
-    def attenuation_ratio(self) -> float:
+    def attenuation_ratio(self, patch: Patch) -> float:
         """The tumour's 90th percentile over the nearby kidney's, which is its cortex. NaN without tissue."""
-        patch = self.patch
-        voxels = at_most(_SAMPLES, np.argwhere(self.mask[self._patch_box]))
-        nearby = voxels[self._distances_from_tumour((voxels + self._offset) * patch.spacing) <= NEARBY_MM]
-        kidney = _bright_part(patch.denoised[tuple(nearby.T)])
         tumour = _bright_part(patch.denoised[patch.interior if patch.interior.any() else patch.tumour])
-        return tumour / kidney if kidney >= _LEAST_KIDNEY_HU else np.nan
+        return tumour / self._cortex_hu if self._cortex_hu >= _LEAST_KIDNEY_HU else np.nan
+
+    @cached_property
+    def _cortex_hu(self) -> float:
+        voxels = at_most(_SAMPLES, np.argwhere(self.mask[self._patch_box]))
+        distances = self._distances_from_tumour((voxels + self._offset) * self._drawn.spacing)
+        return _bright_part(self._drawn.denoised[tuple(voxels[distances <= NEARBY_MM].T)])
+
+    @cached_property
+    def _within_outline(self) -> Bools:
+        return within_outline(self.mask, self._wide, self._distances_from_tumour)[self._patch_box]
 
     def _distances_from_tumour(self, points: Floats) -> Floats:
         return self._tumour_surface.query(points, distance_upper_bound=KIDNEY_REACH_MM)[0]
 
     @cached_property
     def _tumour_surface(self) -> KDTree:
-        voxels = np.concatenate([open_faces(self.patch.tumour, axis)[0] for axis in range(3)])
-        return KDTree((at_most(_SAMPLES, voxels) + self._offset) * self.patch.spacing)
+        voxels = np.concatenate([open_faces(self._drawn.tumour, axis)[0] for axis in range(3)])
+        return KDTree((at_most(_SAMPLES, voxels) + self._offset) * self._drawn.spacing)
 
 
-def _beside_tumour(patch: Patch, drawn: Bools) -> Bools:
+def _beside_tumour(patch: Patch, segment: Bools) -> Bools:
     """Without the tumour, the other kidney, and the film that is left where an outline ran around both."""
-    kidney = drawn & ~patch.tumour
+    kidney = segment & ~patch.tumour
     solid = shrunk(kidney, patch.spacing, max(_SLIVER_MM, *patch.spacing[1:]))
     kidney &= patch.grown(solid, _TIP_MM)
     pieces, count = ndimage.label(kidney)

@@ -1,5 +1,7 @@
 """The renal measures of a region, and the parts of the tumour behind them."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mcmo.base import Bools
@@ -10,14 +12,15 @@ from mcmo.features.families.renal.kidney import NEARBY_MM, Kidney
 from mcmo.features.families.renal.morphology import row_ends
 from mcmo.features.families.renal.patch import Patch
 from mcmo.features.families.rim import rim_mask
-from mcmo.features.family import Features
+from mcmo.features.family import Features, Shared
 from mcmo.imaging import Region
 
 _DIRECTIONS = 120  # the longest of so many widths is within 0.01% of the diameter
 
 
-def renal_features(region: Region) -> Features:
-    patch = Patch(region, NEARBY_MM)
+def renal_features(region: Region, shared: Shared) -> Features:
+    drawn = shared.once("renal patch", lambda: Patch(shared.drawn, NEARBY_MM))
+    patch = drawn if region is shared.drawn else _nudged(drawn, region)
     values = dict.fromkeys(FAMILY.names, np.nan)
     notes = []
     values["renal_axial_diameter"] = axial_diameter(region)
@@ -35,14 +38,14 @@ def renal_features(region: Region) -> Features:
             "The edge's width is missing: the CT shows no step between the tumour and its surroundings."
         )
 
-    kidney = _kidney_of(patch)
+    kidney = shared.once("renal kidney", lambda: _kidney_of(drawn))
     if kidney is None:
         reason = region.no_kidney if region.kidney is None else "Too little kidney lies beside the tumour."
         notes.append(f"The exophytic share, contact area and ratio to the kidney are missing. {reason}")
     else:
-        values["renal_exophytic_share"] = _share(kidney.exophytic(), patch)
-        values["renal_contact_area"] = kidney.contact_area()
-        values["renal_kidney_ratio"] = kidney.attenuation_ratio()
+        values["renal_exophytic_share"] = _share(kidney.exophytic(patch), patch)
+        values["renal_contact_area"] = kidney.contact_area(patch)
+        values["renal_kidney_ratio"] = kidney.attenuation_ratio(patch)
         if np.isnan(values["renal_kidney_ratio"]):
             notes.append("The ratio to the kidney is missing: its segment holds no tissue near the tumour.")
     return Features(values, notes)
@@ -61,7 +64,7 @@ def tumour_parts(region: Region) -> dict[str, Bools]:
     parts["Calcified"] = calcified(patch)
     kidney = _kidney_of(patch)
     if kidney is not None:
-        parts["Exophytic"] = kidney.exophytic()
+        parts["Exophytic"] = kidney.exophytic(patch)
     return {title: patch.on_region(part) for title, part in parts.items()} | {"Rim": rim_mask(region)}
 
 
@@ -76,6 +79,12 @@ def axial_diameter(region: Region) -> float:
         ends = np.concatenate([first[in_slice, 1:], last[in_slice, 1:]], dtype=float)
         longest = max(longest, np.ptp(ends @ directions, axis=0).max())
     return longest
+
+
+def _nudged(drawn: Patch, region: Region) -> Patch:
+    mask = np.zeros_like(drawn.region.mask)
+    mask[drawn.region.grid.box_of(region.grid)] = region.mask
+    return Patch(replace(drawn.region, mask=mask), NEARBY_MM, drawn)
 
 
 def _share(part: Bools, patch: Patch) -> float:

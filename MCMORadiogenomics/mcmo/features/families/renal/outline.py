@@ -40,14 +40,15 @@ class _Ellipsoid:
 
 
 def within_outline(kidney: Bools, patch: Patch, distances_from_tumour: Callable[[Floats], Floats]) -> Bools:
-    """The tumour's voxels that lie within the outline. Points are voxel indices times the spacing."""
+    """Which voxels of the tumour, and just beside it, lie within the outline. Points are in mm."""
     faces = [open_faces(kidney, axis) for axis in (1, 2)]  # a thick slice does not say where its faces are
     inside, outside = np.concatenate(faces, axis=1)
     radius = np.cbrt(np.count_nonzero(patch.tumour) * patch.voxel_mm3 * 3 / (4 * np.pi))
     claw_mm = np.clip(_CLAW_SHARE * radius, *_CLAW_MM)
     body = grown(shrunk(kidney, patch.spacing, claw_mm / 2), patch.spacing, claw_mm / 2)
     planes = _hull(body if body.any() else kidney, patch.spacing)
-    within = _within_planes(planes, patch)
+    asked = patch.grown(patch.tumour, 1.0)  # as far as a nudged outline reaches
+    within = _within_planes(planes, asked, patch.spacing)
 
     sample = at_most(_SAMPLES, np.arange(len(inside)))
     surface = (inside[sample] + outside[sample]) / 2 * patch.spacing
@@ -59,7 +60,7 @@ def within_outline(kidney: Bools, patch: Patch, distances_from_tumour: Callable[
         return within
 
     dome_mm = np.interp(np.cbrt(ellipsoid.radii.prod()), _MEAN_RADIUS_MM, _DOME_MM)
-    under_dome = _within_planes(planes - [0, 0, 0, dome_mm], patch) & ~within
+    under_dome = _within_planes(planes - [0, 0, 0, dome_mm], asked, patch.spacing) & ~within
     within[under_dome] = ellipsoid.holds(np.argwhere(under_dome) * patch.spacing)
     return within
 
@@ -72,19 +73,19 @@ def _hull(mask: Bools, spacing: Floats) -> Floats:
     return np.unique(hull.equations.round(9), axis=0)
 
 
-def _within_planes(planes: Floats, patch: Patch) -> Bools:
-    """The tumour's voxels behind every plane. A convex body cuts one stretch out of each row."""
-    z, y = np.nonzero(patch.tumour.any(axis=2))
+def _within_planes(planes: Floats, mask: Bools, spacing: Floats) -> Bools:
+    """The mask's voxels behind every plane. A convex body cuts one stretch out of each row."""
+    z, y = np.nonzero(mask.any(axis=2))
     rows = np.column_stack([z, y, np.ones(len(z))])
-    normal_z, normal_y, normal_x, offset = planes.T * np.append(patch.spacing, 1)[:, None]
+    normal_z, normal_y, normal_x, offset = planes.T * np.append(spacing, 1)[:, None]
     normal_x = np.where(normal_x == 0, 1e-12, normal_x)
     to_crossing = np.array([normal_z, normal_y, offset]) / -normal_x
     first = _highest(rows, to_crossing[:, normal_x < 0])[:, None]
     last = -_highest(rows, -to_crossing[:, normal_x > 0])[:, None]
-    x = np.arange(patch.tumour.shape[2])
-    within = np.zeros_like(patch.tumour)
+    x = np.arange(mask.shape[2])
+    within = np.zeros_like(mask)
     within[z, y] = (x >= first) & (x <= last)
-    return within & patch.tumour
+    return within & mask
 
 
 def _highest(rows: Floats, columns: Floats) -> Floats:

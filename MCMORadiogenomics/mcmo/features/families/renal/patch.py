@@ -24,12 +24,13 @@ class Patch:
     """A box around the tumour, with fine voxels averaged in whole blocks. Axes are in the arrays' order.
 
     The box and its blocks are laid out from the tumour, so that no result depends on the region's margin.
+    A nudged outline keeps the layout and the CT's values of the patch that was `drawn`.
     """
 
-    def __init__(self, region: Region, margin_mm: float) -> None:
-        self.region = region
+    def __init__(self, region: Region, margin_mm: float, drawn: "Patch | None" = None) -> None:
+        self.region, self._drawn = region, drawn
         native = region.grid.spacing[::-1].round(4)
-        start, stop = np.array([(part.start, part.stop) for part in region.box]).T
+        start, stop = np.array([(part.start, part.stop) for part in (drawn or self).region.box]).T
         voxel_mm = max(_FINEST_MM, ((stop - start) * native).max() / _VOXELS_ACROSS)
         self.block = np.clip(np.rint(voxel_mm / native), 1, (stop - start + 1) // 2).astype(int)
         self.spacing = native * self.block
@@ -49,11 +50,13 @@ class Patch:
 
     @cached_property
     def image(self) -> NDArray[np.float32]:
+        if self._drawn:
+            return self._drawn.image
         return np.nan_to_num(self._averaged(self.region.image), False, _AIR_HU, _AIR_HU, _AIR_HU)
 
     @cached_property
     def denoised(self) -> NDArray[np.float32]:
-        return self.blurred(self.image, _DENOISING_MM)
+        return self._drawn.denoised if self._drawn else self.blurred(self.image, _DENOISING_MM)
 
     @cached_property
     def interior(self) -> Bools:
