@@ -57,7 +57,7 @@ def test_the_851_features_with_wavelets_are_those_of_the_whole_image():
         ({"Wavelet": {"wavelet": "db4", "level": 2, "start_level": 1}}, {"force2D": True}),
         ({"Wavelet": {"wavelet": "haar", "binCount": 12}}, {"preCrop": True, "padDistance": 0}),
         (POINTWISE, {"binCount": 20}),
-        (POINTWISE, {"normalize": True, "normalizeScale": 50, "removeOutliers": 8, "binWidth": 5}),
+        (POINTWISE, {"normalize": True, "normalizeScale": 50, "removeOutliers": 8, "binCount": 20}),
         (POINTWISE | LOG, {"preCrop": True}),
         (POINTWISE | LOG | WAVELET, {**ONE_MM, "padDistance": 2}),
         (WAVELET, {"resampledPixelSpacing": [0.75, 0.75, 2.5], "padDistance": 1}),

@@ -56,11 +56,10 @@ class GreyLevels:
         else:
             levels = self._in_place(padding=0)
             voxels = _Voxels(levels, levels > 0, levels)
-        spaced = sitk.Image(1, 1, 1, sitk.sitkUInt8)
-        spaced.SetSpacing(self._spacing)
-        return _execute(
-            _subclass(group)(spaced, spaced, **setting, voxels=voxels, present=self._present), names
-        )
+        stand_in = sitk.Image(1, 1, 1, sitk.sitkUInt8)  # of which the class reads only the spacing
+        stand_in.SetSpacing(self._spacing)
+        feature_class = _subclass(group)(stand_in, stand_in, **setting, voxels=voxels, present=self._present)
+        return _execute(feature_class, names)
 
     def _in_place(self, padding: int) -> NDArray[Any]:
         depth, height, width = self._mask.shape

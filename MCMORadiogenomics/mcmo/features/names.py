@@ -32,15 +32,11 @@ def describe_feature(name: str) -> Feature | None:
     if feature is None or not phased.phases:
         return feature
     phases = " to ".join(phased.phases)
-    title = (
-        f"{feature.title}, {phased.comparison} from {phases}"
-        if phased.comparison
-        else f"{feature.title}, {phases}"
-    )
+    when = f"{phased.comparison} from {phases}" if phased.comparison else phases
     return replace(
         feature,
         name=str(replace(phased, feature=feature.name)),
-        title=title,
+        title=f"{feature.title}, {when}",
         unit="" if phased.comparison == "washout" else feature.unit,
         phase=phases,
     )

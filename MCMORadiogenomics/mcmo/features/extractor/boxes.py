@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Box = tuple[slice, ...]
+from mcmo.imaging import Box
+
 Voxels = NDArray[Any]
 
 

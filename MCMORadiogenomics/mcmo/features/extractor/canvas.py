@@ -10,11 +10,11 @@ import numpy as np
 import SimpleITK as sitk
 
 from mcmo.base import Bools, Floats, InputError
-from mcmo.features.extractor.boxes import Box, Voxels, box_between, covers, overlap, padded, placed, within
+from mcmo.features.extractor.boxes import Voxels, box_between, covers, overlap, padded, placed, within
 from mcmo.features.extractor.regrid import Regrid
 from mcmo.features.extractor.steps import Setting, pad_distance, resampled_spacing
 from mcmo.features.family import Shared
-from mcmo.imaging import MAX_REGION_VOXELS, Grid, Region, Volume, occupied_box, volume_of_array
+from mcmo.imaging import MAX_REGION_VOXELS, Box, Grid, Region, Volume, occupied_box, volume_of_array
 
 
 @dataclass(frozen=True, eq=False)

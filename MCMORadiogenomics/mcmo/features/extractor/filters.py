@@ -6,11 +6,13 @@ import numpy as np
 import SimpleITK as sitk
 from radiomics import imageoperations
 
-from mcmo.features.extractor.boxes import Box, Voxels, covers, overlap, padded, starts, stops, within
+from mcmo.features.extractor.boxes import Voxels, covers, overlap, padded, starts, stops, within
 from mcmo.features.extractor.canvas import Canvas
 from mcmo.features.extractor.steps import SCALED_BY_PEAK, Step
+from mcmo.imaging import Box
 
 _ALL = 2**20  # voxels; more than any image has on a side
+_LOCAL = ("Wavelet", "LoG", "Gradient")  # filters that read nothing but the voxels within their reach
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,15 +27,11 @@ class Filtered:
 
     def serves(self, step: Step, canvas: Canvas) -> bool:
         """Whether filtering for this canvas, which has a nudged outline, would give the same values."""
-        if (
-            step.image_type not in ("Wavelet", "LoG", "Gradient")
-            or self.spacing != canvas.grid.spacing.tolist()
-        ):
+        if step.image_type not in _LOCAL or self.spacing != canvas.grid.spacing.tolist():
             return False
         reached = _reached(step, canvas)
-        return covers(self.box, canvas.box) and overlap(reached, self.window) == overlap(
-            reached, canvas.extent
-        )
+        read_the_same = overlap(reached, self.window) == overlap(reached, canvas.extent)
+        return read_the_same and covers(self.box, canvas.box)
 
     def within(self, box: Box) -> dict[str, Voxels]:
         return {name: image[within(self.box, box)] for name, image in self.images.items()}

@@ -8,9 +8,9 @@ import numpy as np
 import SimpleITK as sitk
 
 from mcmo.base import Bools, Floats
-from mcmo.features.extractor.boxes import Box, Voxels, box_between, overlap, padded, starts, stops
+from mcmo.features.extractor.boxes import Voxels, box_between, overlap, padded, starts, stops
 from mcmo.features.extractor.steps import INTERPOLATOR_REACH
-from mcmo.imaging import Grid
+from mcmo.imaging import Box, Grid
 
 _LAST_BIT_REACH = 36  # voxels, beyond which a cubic B-spline changes no bit of a result
 _ROUNDING = 1e-9

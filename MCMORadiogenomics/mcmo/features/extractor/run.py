@@ -4,6 +4,7 @@ import json
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 import SimpleITK as sitk
@@ -33,23 +34,14 @@ def pyradiomics_features(region: Region, parameters: Parameters, shared: Shared)
         if "shape" in classes and shared.wants("original_shape"):
             # Unless told otherwise, pyradiomics takes the shape as drawn, but within the resegmented box.
             mask = canvas.mask if setting.get("resegmentShape") else whole.mask[within(whole.box, canvas.box)]
-            shape = shared.for_form(
-                "shape", mask, lambda: shape_features(mask, canvas.grid, classes["shape"])
-            )
-            features |= {f"original_shape_{name}": value for name, value in shape.items()}
+            shape = partial(shape_features, mask, canvas.grid, classes["shape"])
+            features |= _named("original_shape", shared.for_form("shape", mask, shape))
     # Outlines here always span several slices, so none has a two-dimensional shape.
     groups = {group: names for group, names in classes.items() if not group.startswith("shape")}
     steps = [step for step in steps_of(parameters) if groups and shared.wants(step.prefix)]
     for step in track(steps, "Measuring features", len(steps), shared.progress):
         with _engine():
-            for image_name, image in _filtered(step, canvas, shared).items():
-                wanted = [group for group in groups if shared.wants(f"{image_name}_{group}")]
-                if not wanted:
-                    continue
-                levels = _grey_levels(image, canvas, step.setting)
-                for group in wanted:
-                    for name, value in levels.features(group, groups[group], step.setting).items():
-                        features[f"{image_name}_{group}_{name}"] = value
+            features |= _step_features(step, canvas, groups, shared)
     if not features and shared.wanted is None:
         raise InputError("pyradiomics gives no feature with these parameters. Check their image types.")
     return features
@@ -84,6 +76,24 @@ def _check_size(mask: Bools, setting: Setting) -> None:
         raise ValueError(f"it spans {axes} dimensions, which is fewer than minimumROIDimensions")
     if count <= (setting.get("minimumROISize") or 0):
         raise ValueError(f"it has {count:,} voxels, and needs more than minimumROISize")
+
+
+def _step_features(
+    step: Step, canvas: Canvas, groups: dict[str, list[str] | None], shared: Shared
+) -> dict[str, float]:
+    features: dict[str, float] = {}
+    for name, image in _filtered(step, canvas, shared).items():
+        wanted = [group for group in groups if shared.wants(f"{name}_{group}")]
+        if not wanted:
+            continue
+        levels = _grey_levels(image, canvas, step.setting)
+        for group in wanted:
+            features |= _named(f"{name}_{group}", levels.features(group, groups[group], step.setting))
+    return features
+
+
+def _named(prefix: str, values: dict[str, float]) -> dict[str, float]:
+    return {f"{prefix}_{name}": value for name, value in values.items()}
 
 
 def _filtered(step: Step, canvas: Canvas, shared: Shared) -> dict[str, Voxels]:
