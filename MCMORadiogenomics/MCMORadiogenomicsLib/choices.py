@@ -64,14 +64,22 @@ class Choices:
     # Training. Zero and empty text leave a choice to the preset, or switch it off.
     genes: tuple[str, ...] | None = None
     """None until the user ticks one. The table's usual genes then stand in."""
+    outcomeColumn: str = ""
+    positiveValues: tuple[str, ...] = ()
     preset: str = "robust"
     intendedFor: str = ""
     phase: str = ""
+    morePhases: tuple[str, ...] = ()
+    """Those that lie side by side with `phase`."""
     clinical: tuple[str, ...] = ()
     group: str = ""
     harmonize: str = ""
     by: tuple[str, ...] = ()
     minIcc: float = 0.0
+    survivalTime: str = ""
+    survivalEvent: str = ""
+    fixed: str = ""
+    """Either "sensitivity" or "specificity", to set the cut-off by that alone."""
     sensitivity: float = 0.9
     specificity: float = 0.9
     population: int = 0
@@ -86,10 +94,12 @@ class Choices:
 
 _TYPES = get_type_hints(Choices)
 _KEYWORDS = {
-    "labelFiles": "labels",
-    "cohortSegment": "segment",
     "kidneyId": "kidney",
+    "cohortSegment": "segment",
     "tableParams": "settings",
+    "labelFiles": "labels",
+    "outcomeColumn": "outcome",
+    "survivalTime": "survival",
 }
 
 

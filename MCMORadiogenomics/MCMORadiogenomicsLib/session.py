@@ -104,6 +104,8 @@ class Session(slicer.util.VTKObservationMixin):
         self.sceneProblem = ""
         if changes.get("table", self.choices.table) != self.choices.table:
             changes.setdefault("allSequenced", False)  # it was said of other patients
+        if "outcomeColumn" in changes:
+            changes.setdefault("positiveValues", ())
         stored.writeChoices(self._node, replace(self.choices, **changes))
 
     def setCohort(self, cohort: StrPath, table: StrPath = "") -> None:

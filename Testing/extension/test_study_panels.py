@@ -212,7 +212,7 @@ def test_a_study_with_phases_readers_scanners_and_clinical_data(screen, host, ki
     pd.concat([first, *others]).to_csv(table := tmp_path / "study.csv", index=False)
     screen.section("Cohort").browse("Features", table)
     train = screen.section("Train")
-    assert "Choose the phase" in train.why_disabled("Train...")
+    assert "Choose a phase with 'Phase' under Train" in train.why_disabled("Train...")
     train.choose("Phase", "arterial")
     assert train.ticks("Predict") == {"VHL": True}
     options = train.section("Clinical data, scanners and readers")

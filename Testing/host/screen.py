@@ -40,6 +40,9 @@ class Screen:
     def button(self, text):
         return self._one(QtWidgets.QPushButton, lambda found: found.text() == text, text)
 
+    def buttons(self):
+        return self._shown(QtWidgets.QPushButton)
+
     def why_disabled(self, text):
         button = self.button(text)
         assert not button.isEnabled(), f"{text} is enabled"
@@ -88,6 +91,10 @@ class Screen:
 
     def toggle(self, title):
         self._press(self._control(title, QtWidgets.QCheckBox), (), wait=True)
+
+    def check(self, text):
+        """Press the tick box that says this."""
+        self._press(self._one(QtWidgets.QCheckBox, lambda found: found.text() == text, text), (), wait=True)
 
     def ticks(self, title):
         return {item.text(): item.checkState() == QtCore.Qt.Checked for item in self._items(title)}

@@ -13,18 +13,7 @@ from mcmo.study import StudyOptions, flag_of
 from ..choices import Choices, keywordOf
 from ..paths import typedPath
 
-_TRAINING = (
-    "genes",
-    "clinical",
-    "group",
-    "harmonize",
-    "by",
-    "minIcc",
-    "preset",
-    "population",
-    "generations",
-    "seed",
-)
+_TRAINING = ("genes", "clinical", "group", "harmonize", "by", "minIcc", "preset", "seed")
 
 
 def featureSettings(choices: Choices) -> FeatureSettings:
@@ -62,12 +51,18 @@ def extract(choices: Choices, table: Path, foundCases: Path | None) -> list[str]
 
 def check(choices: Choices) -> list[str]:
     genes = choices.labelGenes.replace(",", " ").split() if choices.labelFiles else []
-    return ["check", *_study(choices, genes=genes)]
+    return ["check", *_study(choices, genes=genes, outcome=_outcome(choices))]
 
 
 def train(choices: Choices, model: Path) -> list[str]:
-    options = {keywordOf(field): getattr(choices, field) or None for field in _TRAINING}
-    study = _study(choices, **options, thresholds=(choices.sensitivity, choices.specificity))
+    fields = _TRAINING if choices.preset == "lasso" else (*_TRAINING, "population", "generations")
+    options = {keywordOf(field): getattr(choices, field) or None for field in fields}
+    aims = {"sensitivity": choices.sensitivity, "specificity": choices.specificity}
+    if choices.fixed in aims:
+        options[f"fix_{choices.fixed}"] = aims[choices.fixed]
+    else:
+        options["thresholds"] = tuple(aims.values())
+    study = _study(choices, **options, outcome=_outcome(choices), survival=_survival(choices))
     others = _options(
         output=model, pyradiomics_params=choices.tableParams, intended_for=choices.intendedFor.strip()
     )
@@ -87,7 +82,8 @@ def validateExternally(choices: Choices, record: Path | None, report: Path) -> l
     others = _options(
         model=choices.model, study=record, pyradiomics_params=choices.tableParams, report=report
     )
-    return ["evaluate", *_study(choices), *others]
+    study = _study(choices, survival=_survival(choices), compare=choices.compare and record is not None)
+    return ["evaluate", *study, *others]
 
 
 def fetch(choices: Choices, folder: str) -> list[str]:
@@ -95,15 +91,21 @@ def fetch(choices: Choices, folder: str) -> list[str]:
 
 
 def _study(choices: Choices, **options: Any) -> list[str]:
-    """The table, with its labels and these options."""
-    sequenced = "all" if choices.allSequenced else choices.sequenced
-    labelled = StudyOptions(
-        labels=choices.labelFiles,
-        sequenced=sequenced if sequenced and choices.labelFiles else None,
-        phase=choices.phase or None,
-        **options,
-    )
-    return [typedPath(choices.table), *labelled.arguments()]
+    """The table, with its labels, its phases and these options."""
+    if choices.labelFiles:
+        options["labels"] = choices.labelFiles
+        options["sequenced"] = "all" if choices.allSequenced else choices.sequenced or None
+    if choices.phase:
+        options["phase"] = ",".join([choices.phase, *choices.morePhases])
+    return [typedPath(choices.table), *StudyOptions(**options).arguments()]
+
+
+def _outcome(choices: Choices) -> str | None:
+    return f"{choices.outcomeColumn}={','.join(choices.positiveValues)}" if choices.positiveValues else None
+
+
+def _survival(choices: Choices) -> tuple[str, ...]:
+    return (choices.survivalTime, choices.survivalEvent) if choices.survivalTime else ()
 
 
 def _options(**values: Any) -> list[str]:

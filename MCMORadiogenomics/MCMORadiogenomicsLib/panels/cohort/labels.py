@@ -8,9 +8,10 @@ from ...controls import Form, Panel, Table, column, dialogs, row
 from ...dependencies import Need, ensure
 from ...session import Session
 
-_COUNTS = {"matched": "Matched", "mutant": "Mutant", "wild_type": "Wild type", "missing": "Missing"}
+_COUNTS = ("matched", "mutant", "wild_type", "missing")
 _UNMATCHED = {"unmatched_cases": "Not in the label files", "unmatched_labels": "Not in the table"}
 _MOST_IDS = 8
+_PROSPECTS = "How well these counts will fix the AUC (and how many it takes to show one of 0.75)"
 _NO_SETTINGS = (
     "This table does not say how it was measured. "
     "Give its parameter file, or the model cannot predict from scans."
@@ -35,11 +36,15 @@ class LabelsView(Panel):
         )
 
     def redraw(self) -> None:
-        rows, shown = [], [*self._check.offered("genes"), *(self._check.choices().genes or ())]
-        for name, counts in self._check.labels().items():
-            if name in shown and not self._check.running:
-                rows.append([name, *(str(counts[key]) for key in _COUNTS)])
-        self._counts.show(["Label", *_COUNTS.values()], *rows)
+        check, shown = self._check, {}
+        if check.answered:
+            shown = dict(check.offered("genes"))
+            for name in check.choices().genes or ():
+                shown.setdefault(name, check.offered("other_labels").get(name))
+        areGenes = all(counts["classes"]["is_gene"] for counts in shown.values())
+        classes = ("Mutant", "Wild type") if areGenes else ("Positive", "Negative")
+        rows = [[name, *(str(counts[key]) for key in _COUNTS)] for name, counts in shown.items()]
+        self._counts.show(["Label", "Matched", *classes, "Missing"], *rows)
 
     def _addLabelRows(self, form: Form) -> None:
         tip = "Join labels from spreadsheets, MAF files or cBioPortal's files."
@@ -90,7 +95,7 @@ class LabelsView(Panel):
 
     def _summary(self) -> str:
         summary = self._check.summary
-        if self._check.running or not summary:
+        if not self._check.answered:
             return "Checking the table..." if self._check.running else ""
         lines = [f"Cases: {summary['cases']}. Features: {summary['features']}.", summary["settings"]]
         if summary["test_cases"]:
@@ -102,9 +107,16 @@ class LabelsView(Panel):
 
     def _notes(self) -> str:
         summary = self._check.summary
-        if self._check.running or not summary:
+        if not self._check.answered:
             return ""
         notes = [counts.get("too_few") for counts in summary["genes"].values()]
+        prospects = []
+        for name, counts in summary["genes"].items():
+            if counts["patients_needed"]:
+                margin = f"\N{PLUS-MINUS SIGN}{counts['interval_width'] / 2:.2f}"
+                prospects.append(f"{name} {margin} ({counts['patients_needed']} patients)")
+        if prospects:
+            notes.append(f"{_PROSPECTS}: {', '.join(prospects)}.")
         for side, where in _UNMATCHED.items():
             ids = dict.fromkeys(caseId for counts in summary["genes"].values() for caseId in counts[side])
             if ids:

@@ -14,22 +14,35 @@ from ...jobs import commands
 from ...jobs.job import Outcome
 from ...session import Session
 
-_PRESETS = {"robust": "Robust (recommended)", "paper": "As published (slower)"}
+_PRESETS = {
+    "robust": "Robust (recommended)",
+    "paper": "As published (slower)",
+    "lasso": "Lasso (a printable formula)",
+}
+_CUT_OFFS = {"": "Aim at both", "sensitivity": "Fix the sensitivity", "specificity": "Fix the specificity"}
 
 
 class TrainSection(Panel):
     def __init__(self, session: Session, onTrained: Callable[[], None]) -> None:
         super().__init__(session)
         self._check, self._onTrained = session.check, onTrained
-        obstacles = (session.whyBusy, self._check.whyNotReady, self._whyNoGenes)
+        obstacles = (session.whyBusy, self._check.whyNotReady, self._whyIncomplete)
         train = self.button("Train...", "Validate, then fit and save a model.", self._onTrain, *obstacles)
         self.widget = section("Train", self._main(), self._design(), self._advanced(), train, self.status)
 
     def _main(self) -> Form:
         form = Form(self.session, "Train")
         tip = "Each ticked gene, or other yes-or-no column, gets a model of its own in one file."
-        form.checkList("Predict", "genes", tip, lambda: list(self._check.labels()))
+        form.checkList("Predict", "genes", tip, self._check.yesOrNoColumns)
+        tip = "Predict a column such as grade or stage, by sorting its values into two classes."
+        form.choice("Outcome", "outcomeColumn", tip, self._outcomeColumns)
+        tip = "The values of the positive class. The others are the negative class."
+        form.checkList("Positive", "positiveValues", tip, self._outcomeValues)
         form.choice("Phase", "phase", "The contrast phase to train on. The model remembers it.", self._phases)
+        tip = (
+            "Train on these phases too, side by side, with the change between them. Predict then needs each."
+        )
+        form.checkList("Together with", "morePhases", tip, self._check.furtherPhases)
         tip = "Robust averages many solutions, which suits small cohorts. The published method picks one."
         form.choice("Method", "preset", tip, lambda: _PRESETS)
         tip = "The patients whom the model suits. It is shown to everyone who predicts with it."
@@ -49,16 +62,29 @@ class TrainSection(Panel):
         tip = "Drop features that agree less than this between readings of one tumour. 0.75 is usual."
         minIcc = form.number("Least ICC", "minIcc", tip, 1, step=0.05, zero="Keep every feature")
         form.showWhile(check.hasRepeats, minIcc)
+        tip = "Relate the held-out predictions to this follow-up time, by Kaplan-Meier and Cox."
+        form.choice("Survival", "survivalTime", tip, partial(self._survival, "times", "Do not analyse"))
+        tip = "The column that says whether the event happened at that time."
+        form.choice("Event", "survivalEvent", tip, self._events)
         return self.showWhile(form.hasRows, section("Clinical data, scanners and readers", form))
 
     def _advanced(self) -> qt.QWidget:
         form, usual = Form(self.session, "Train"), "The method's own"
-        tip = "The search prefers solutions above both thresholds. You can change them after training too."
-        form.number("Sensitivity", "sensitivity", tip, 1, step=0.05)
-        form.number("Specificity", "specificity", tip, 1, step=0.05)
+        tip = (
+            "A fixed sensitivity or specificity is set within the training folds. Aims only steer the search."
+        )
+        form.choice("Cut-off", "fixed", tip, lambda: _CUT_OFFS)
+        tip = "The share of positive cases to find."
+        sensitivity = form.number("Sensitivity", "sensitivity", tip, 1, step=0.05)
+        form.showWhile(lambda: self.choices.fixed != "specificity", sensitivity)
+        tip = "The share of negative cases to clear."
+        specificity = form.number("Specificity", "specificity", tip, 1, step=0.05)
+        form.showWhile(lambda: self.choices.fixed != "sensitivity", specificity)
         tip = "The number of solutions in the search."
-        form.number("Population", "population", tip, MAX_POPULATION, step=10, zero=usual)
-        form.number("Generations", "generations", "How long the search runs.", MAX_GENERATIONS, zero=usual)
+        population = form.number("Population", "population", tip, MAX_POPULATION, step=10, zero=usual)
+        tip = "How long the search runs."
+        generations = form.number("Generations", "generations", tip, MAX_GENERATIONS, zero=usual)
+        form.showWhile(lambda: self.choices.preset != "lasso", population, generations)
         form.number("Seed", "seed", "The same seed gives the same folds and the same model.", 2**31 - 1)
         return section("Advanced", form)
 
@@ -72,8 +98,27 @@ class TrainSection(Panel):
         groups = self._check.offered("group_columns")
         return {"": none} | {name: f"{name} ({n} groups)" for name, n in groups.items()}
 
-    def _whyNoGenes(self) -> str:
-        return "" if self._check.choices().genes else "Tick at least one gene that has enough labelled cases."
+    def _outcomeColumns(self) -> dict[str, str]:
+        return {"": "No other"} | {name: name for name in self._check.offered("outcome_columns")}
+
+    def _outcomeValues(self) -> dict[str, str]:
+        return {value: f"{value} ({n} cases)" for value, n in self._check.outcomeValues().items()}
+
+    def _survival(self, part: str, none: str) -> dict[str, str]:
+        return {"": none} | {name: name for name in self._check.offered("survival").get(part, ())}
+
+    def _events(self) -> dict[str, str]:
+        return self._survival("events", "Choose one") if self._check.choices().survivalTime else {}
+
+    def _whyIncomplete(self) -> str:
+        choices = self._check.choices()
+        if self._check.outcomeValues() and not choices.positiveValues:
+            return f"Tick the values of {choices.outcomeColumn} that are positive."
+        if choices.survivalTime and not choices.survivalEvent:
+            return f"Choose the event that belongs to {choices.survivalTime}."
+        if not (choices.genes or choices.positiveValues):
+            return "Tick at least one gene that has enough labelled cases."
+        return ""
 
     def _onTrain(self) -> None:
         ensure(Need.STUDY)

@@ -20,7 +20,7 @@ class StudyControls(Panel):
         super().__init__(session)
         self._model = ""
         form = Form(session)
-        tip = "Single classifiers, IMIA, weighted fusion, tumour volume, lasso and a random forest."
+        tip = "Single classifiers, the paper's rival search, tumour size, lasso and a random forest."
         form.checkBox("With simpler and rival models", "compare", tip, "Compare")
         tip = "Train again on shuffled labels, up to this many times, for a p-value. 200 is usual."
         form.number("Permutations", "permutations", tip, _MOST_PERMUTATIONS, 100, zero="No permutation test")
@@ -28,11 +28,11 @@ class StudyControls(Panel):
         tip = "Run these on the model's own folds."
         extend = self.button("Add to the study", tip, self._onExtend, *mayRun, self._whyNothingToAdd)
         tip = "Measure this model, with no refit, on the feature table and labels chosen under Cohort."
-        obstacles = (session.whyBusy, session.check.whyNotReady)
+        obstacles = (session.whyBusy, session.check.whyNoTable)
         external = self.button("Test on another cohort...", tip, self._onExternal, *obstacles)
         tip = "The verdict, figures and methods for a paper."
         report = self.button("Open study report", tip, self._onOpen, self._whyNoRecord, self._whyNoReport)
-        tip = "Save the figures as SVG, and the tables as CSV."
+        tip = "Save the figures as SVG and PNG, and the tables as CSV."
         export = self.button("Export figures...", tip, self._onExport, *mayRun)
         further = section("Further evidence", form, extend, external)
         self.widget = column(further, row(report, export), self.status)
