@@ -223,7 +223,7 @@ def test_old_and_open_workbooks_are_read(tmp_path):
 
 
 def test_chunks_hold_the_chosen_columns_of_every_row(tmp_path, monkeypatch):
-    monkeypatch.setattr(text_files, "_CHUNK", 1000)
+    monkeypatch.setattr(table, "_CELLS_AT_ONCE", 30)
     path = write(tmp_path / "t.tsv", "#v2", "case_id\ta\tb", *(f"P{n}\tx\t {n:03}" for n in range(100)))
     parts = list(open_case_table(path).chunks(["b", "case_id"]))
     assert len(parts) > 5

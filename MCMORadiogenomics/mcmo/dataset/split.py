@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 import pandas as pd
 
@@ -25,7 +26,7 @@ _SET = re.compile(r"(?<=.)(?:dataset|set|cohort|group|data|daten|集|组)?\d*$")
 
 def holds_sides(cells: Iterable[str]) -> bool:
     """Whether most of a column says train or test, and it has both."""
-    counts = Counter(_side(cell) for cell in cells if cell)
+    counts = Counter(map(_side, filter(None, cells)))
     trained, tested = (sum(counts[word] for word in words) for words in (_TRAINING, _TEST | _VALIDATION))
     return min(trained, tested) > 0 and trained + tested > counts.total() / 2
 
@@ -70,6 +71,7 @@ def _split_cells(joined: Joined) -> list[str]:
     return read_categories(columns[joined.find(names[0])]) if names else [""] * len(columns)
 
 
+@lru_cache(maxsize=256)
 def _side(cell: str) -> str:
     """``Training set`` gives training, and ``external test`` and ``External validation`` give external."""
     word = _SET.sub("", loose_name(cell), count=1)

@@ -83,8 +83,7 @@ class FeatureTable:
         return pd.Series(patients_of(self.case_ids, ids), self.columns.index, dtype=object)
 
     def values_at(self, rows: pd.Index, names: Sequence[str]) -> Floats:
-        places = np.ix_(self.features.index.get_indexer(rows), self.features.columns.get_indexer(names))
-        return self.values[places]
+        return np.ascontiguousarray(self.features.loc[rows, list(names)], dtype=float)
 
     def text(self, name: str) -> list[str]:
         return list(cells_of(self.columns, name))
@@ -229,28 +228,29 @@ def _without_summaries(table: Table, cells: pd.DataFrame, notes: list[str]) -> p
 
 def _feature_values(table: Table, cells: pd.DataFrame, are_certain: bool) -> pd.DataFrame:
     """The columns as floats. Unless they `are_certain` to be features, only those that hold measurements."""
-    names, values = [], np.empty(cells.shape[::-1])
-    for name, column in cells.items():
-        if column.dtype.kind in "fiu":
-            numbers, faults = column.to_numpy(dtype=float, na_value=np.nan), {}
-        else:
-            read = read_numbers(column.to_numpy(dtype=object, na_value=None), table.notation)
-            numbers, faults = read.values, read.faults
-            if not are_certain and not read.is_numeric:
-                continue
-        if not are_certain and not looks_measured(numbers):
-            continue
-        if faults:
-            position = min(faults)
-            raise InputError(f"{table.name}, row {cells.index[position]}, column {name}: {faults[position]}")
-        values[len(names)] = numbers
-        names.append(name)
-    if not names:
+    is_parsed = np.array([dtype.kind in "fiu" for dtype in cells.dtypes], dtype=bool)
+    unparsed = {}
+    for name in cells.columns[~is_parsed]:
+        unparsed[name] = read_numbers(cells[name].to_numpy(dtype=object, na_value=None), table.notation)
+    floats = cells.copy(deep=False)
+    for name, numbers in unparsed.items():
+        floats[name] = numbers.values
+    features = pd.DataFrame(floats.to_numpy(float, na_value=np.nan), cells.index, cells.columns, copy=False)
+    if not are_certain:
+        words = {name for name, numbers in unparsed.items() if not numbers.is_numeric}
+        is_measured = [looks_measured(column) for column in features.to_numpy().T]
+        features = features.loc[:, ~features.columns.isin(words) & np.array(is_measured, dtype=bool)]
+    if features.columns.empty:
         raise InputError(
             f"{table.name} has no feature columns. Give a table that mcmo extract or pyradiomics wrote, "
             f"or name its features with {option('features')}."
         )
-    return pd.DataFrame(values[: len(names)].T, index=cells.index, columns=names, copy=False)
+    for name, numbers in unparsed.items():
+        if numbers.faults and name in features:
+            position = min(numbers.faults)
+            where = f"{table.name}, row {cells.index[position]}, column {name}"
+            raise InputError(f"{where}: {numbers.faults[position]}")
+    return features
 
 
 def _text_columns(table: Table, cells: pd.DataFrame) -> pd.DataFrame:

@@ -9,9 +9,6 @@ from functools import lru_cache
 
 import numpy as np
 
-Row = tuple[int, list[str]]
-"""A row's number, as a spreadsheet shows it, and its cells."""
-
 MISSING = frozenset(
     {
         *("", "na", "n/a", "n.a", "nan", "-nan", "null", "<na>", "missing", "?", "unknown", "unk"),

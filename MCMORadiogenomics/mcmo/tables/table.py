@@ -14,7 +14,8 @@ import numpy as np
 import pandas as pd
 
 from mcmo.base import InputError, Progress, StrPath, listed
-from mcmo.tables.cells import Row, as_text, clean
+from mcmo.tables.cells import as_text, clean
+from mcmo.tables.grid import Request, Row
 from mcmo.tables.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, MAX_TABLE_BYTES, too_large
 from mcmo.tables.names import UNNAMED, loose_name
 from mcmo.tables.numbers import Notation, find_notation
@@ -24,6 +25,8 @@ from mcmo.tables.workbooks import WORKBOOK_STARTS, FrameGrid, frame_grid, workbo
 Source: TypeAlias = StrPath | pd.DataFrame
 
 _SAMPLED_ROWS = 60
+_SAMPLED_CELLS = 20_000
+_CELLS_AT_ONCE = 2**22
 _MOST_COMMENTS = 100_000
 _HEADING = re.compile(r"\W{0,9}[^\W\d].{0,200}", re.DOTALL)
 
@@ -59,37 +62,42 @@ class Table:
         if self.grid.size > MAX_TABLE_BYTES:
             raise too_large(self.name, f"{MAX_TABLE_BYTES / 1e9:g} GB for a table")
         names = self.header if columns is None else columns
-        parts, rows = [], 0
-        for part in self.chunks(names, numeric=numeric, required=numeric, progress=progress):
-            parts.append(part)
-            rows += len(part)
-            if rows > min(MAX_ROWS, MAX_CELLS // len(self.header)):
-                raise too_large(self.name, f"{MAX_ROWS:,} rows and {MAX_CELLS:,} cells")
-        frame = pd.concat(parts) if parts else pd.DataFrame(columns=list(names), dtype=object)
+        most = min(MAX_ROWS, MAX_CELLS // len(self.header))
+        parts = self._chunks(names, numeric, numeric, most + 1, progress)
+        frame = next(parts, pd.DataFrame(columns=list(names), dtype=object))
+        if len(frame) > most:
+            raise too_large(self.name, f"{MAX_ROWS:,} rows and {MAX_CELLS:,} cells")
         if columns is None:
             return frame.drop(columns=[n for n in names if n.startswith(UNNAMED) and frame[n].eq("").all()])
         return frame
 
     def chunks(
+        self, columns: Sequence[str], *, required: Collection[str] = (), progress: Progress | None = None
+    ) -> Iterator[pd.DataFrame]:
+        """Text as `read` gives it, a part at a time and with no limit on the rows."""
+        return self._chunks(columns, (), required, _CELLS_AT_ONCE // len(self.header), progress)
+
+    def _chunks(
         self,
         columns: Sequence[str],
-        *,
-        numeric: Collection[str] = (),
-        required: Collection[str] = (),
-        progress: Progress | None = None,
+        numeric: Collection[str],
+        required: Collection[str],
+        rows_at_once: int,
+        progress: Progress | None,
     ) -> Iterator[pd.DataFrame]:
-        """What `read` gives, a part at a time and with no limit on the rows."""
         name_at = dict(zip(self._positions(columns), columns, strict=True))
-        numbers_at = set(self._positions(numeric))
-        needed = max(self._positions(required), default=-1) + 1
-        positions = list(name_at) or [0]
-        for part in self.grid.chunks(
-            self.titles[-1], positions, numbers_at, needed, self.notation.mark, progress
-        ):
-            texts = {at: _clean_text(part[at]) for at in name_at if at not in numbers_at}
-            cells = pd.concat(
-                [part[sorted(numbers_at)], pd.DataFrame(texts, part.index, dtype=object)], axis=1
-            )
+        request = Request(
+            header=self.titles[-1],
+            positions=list(name_at) or [0],
+            numeric=set(self._positions(numeric)),
+            needed=max(self._positions(required), default=-1) + 1,
+            mark=self.notation.mark,
+            rows_at_once=rows_at_once,
+        )
+        for part in self.grid.chunks(request, progress):
+            texts = {at: _clean_text(part[at]) for at in name_at if at not in request.numeric}
+            cleaned = pd.DataFrame(texts, part.index, dtype=object)
+            cells = pd.concat([part.drop(columns=list(texts)), cleaned], axis=1)
             yield cells[list(name_at)].set_axis(list(name_at.values()), axis=1)
 
     def _positions(self, names: Iterable[str]) -> list[int]:
@@ -146,7 +154,10 @@ def _first_rows(grid: TextGrid | FrameGrid) -> list[Row]:
             if comments == len(rows) < _MOST_COMMENTS and cells[0].startswith("#"):
                 comments += 1
             rows.append((number, cells))
-            if len(rows) == comments + _SAMPLED_ROWS:
+            sampled = len(rows) - comments
+            if sampled == _SAMPLED_ROWS or (
+                sampled > _SAMPLED_ROWS / 3 and sampled * len(cells) > _SAMPLED_CELLS
+            ):
                 break
     return rows
 

@@ -4,24 +4,25 @@ import csv
 import io
 import locale
 import re
-from collections.abc import Collection, Iterator, Sequence
+import warnings
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
 from typing import IO, Any, cast
 
+import numpy as np
 import pandas as pd
 from bs4 import UnicodeDammit
 from zlib_ng import gzip_ng, zlib_ng
 
 from mcmo.base import InputError, Progress, listed
-from mcmo.tables.cells import Row
+from mcmo.tables.grid import Request, Row
 from mcmo.tables.limits import MAX_FILE_BYTES, MAX_LINE_LENGTH, MAX_LINES, MAX_TABLE_BYTES, too_large
 
 SEPARATORS = "\t;,|"
 _BLOCK = 2**16
-_CHUNK = 2**24
 _USUAL_GAPS = ["", "NA", "NaN", "nan"]
 # From 3.1 on, pandas always reads floats exactly, and warns of this option.
 _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
@@ -29,6 +30,17 @@ _EVERY_DIGIT = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}
 _FOREIGN_CELL = re.compile(r"[^\t;,|\r\n]{0,40}?[^\0-\x7f][^\t;,|\r\n]{0,40}")
 # zlib-ng's type stubs declare its error as an instance, hence Any.
 _DAMAGE: tuple[Any, ...] = (EOFError, zlib_ng.error, gzip_ng.BadGzipFile)
+
+
+class _Stream(io.TextIOBase):
+    """Blocks of text, as a file for pandas."""
+
+    def __init__(self, blocks: Iterator[str]) -> None:
+        # pandas slows tenfold when it gets more than it asks for.
+        self._pieces = (block[at : at + _BLOCK] for block in blocks for at in range(0, len(block), _BLOCK))
+
+    def read(self, size: int | None = -1) -> str:
+        return next(self._pieces, "")
 
 
 class UnpairedQuoteError(InputError):
@@ -49,69 +61,92 @@ class TextGrid:
         return str(self.path)
 
     def rows(self) -> Iterator[Row]:
-        for number, text, _ in self._records():
-            yield number, self._split(text)
+        for numbers, lines, _ in self._blocks(None):
+            for number, line in zip(numbers, lines, strict=True):
+                if line.lstrip(self._blank):
+                    yield number, self._split(line)
 
-    def chunks(
-        self,
-        header: Row,
-        positions: Sequence[int],
-        numeric: Collection[int],
-        needed: int,
-        mark: str,
-        progress: Progress | None,
-    ) -> Iterator[pd.DataFrame]:
-        """The filled rows below the header. A row that stops before `needed` cells is refused."""
-        width = len(header[1])
-        lines: dict[int, str] = {}
-        heading, length = "", 0
-        for number, text, count in self._records(progress):
-            if number == header[0]:
-                heading = text
-            if number <= header[0] or text == heading:  # files that were pasted together repeat it
-                continue
-            lines[number] = text if count == width else self._fitted(number, text, width, needed)
-            length += len(text) + 100
-            if length > _CHUNK:
-                yield self._parsed(lines, width, positions, numeric, mark)
-                lines, length = {}, 0
-        if lines:
-            yield self._parsed(lines, width, positions, numeric, mark)
-
-    def _parsed(
-        self, lines: dict[int, str], width: int, positions: Sequence[int], numeric: Collection[int], mark: str
-    ) -> pd.DataFrame:
-        frame = pd.read_csv(
-            io.BytesIO("\n".join(lines.values()).encode()),
+    def chunks(self, request: Request, progress: Progress | None) -> Iterator[pd.DataFrame]:
+        """The filled rows below the header, by row number and position."""
+        numbers: list[int] = []
+        texts = self._body(request, numbers, progress)
+        first = next(texts, "")
+        if not first:
+            return
+        reader = pd.read_csv(
+            _Stream(chain([first], texts)),
             sep=self.separator,
-            names=range(width),
-            usecols=positions,
+            names=range(len(request.header[1])),
+            usecols=request.positions,
             index_col=False,
-            dtype=dict.fromkeys(set(positions).difference(numeric), object),
-            na_values=dict.fromkeys(numeric, _USUAL_GAPS),
+            dtype=dict.fromkeys(set(request.positions).difference(request.numeric), object),
+            na_values=dict.fromkeys(request.numeric, _USUAL_GAPS),
             keep_default_na=False,
-            decimal=mark if mark != self.separator else ".",
+            decimal=request.mark if request.mark != self.separator else ".",
             skipinitialspace=True,
             skip_blank_lines=False,
-            low_memory=False,
+            chunksize=request.rows_at_once,
             **_EVERY_DIGIT,
         )
-        frame.index = pd.Index(list(lines))
-        return frame
+        while True:
+            with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+                frame = next(reader, None)
+            if frame is None:
+                return
+            frame.index = pd.Index(np.array(numbers[: len(frame)]))
+            del numbers[: len(frame)]
+            yield frame
 
-    def _records(self, progress: Progress | None = None) -> Iterator[tuple[int, str, int]]:
-        """Each filled row's number, text and count of cells."""
-        blank = f'{self.separator} \t"\xa0'
-        lines = self._lines(progress)
-        for number, text in enumerate(lines, start=1):
-            count = text.count(self.separator) + 1
-            if '"' in text:
-                text, count = self._quoted_record(number, chain([text], lines))
-            if text.lstrip(blank):
-                yield number, text, count
+    @property
+    def _blank(self) -> str:
+        return f'{self.separator} \t"\xa0'
 
-    def _quoted_record(self, number: int, lines: Iterator[str]) -> tuple[str, int]:
-        """A quoted cell may run on, so the csv module takes as many lines as it needs."""
+    def _body(self, request: Request, taken: list[int], progress: Progress | None) -> Iterator[str]:
+        """Rows as wide as the header, in blocks of text. Their numbers are added to `taken`."""
+        top, width, heading = request.header[0], len(request.header[1]), ""
+        for numbers, lines, separators in self._blocks(progress):
+            if top in numbers:
+                heading = lines[numbers.index(top)]  # files that were pasted together repeat it
+            is_kept = np.array([line != heading and line.lstrip(self._blank) != "" for line in lines], bool)
+            is_kept[: max(0, top - numbers.start)] = False
+            for at in np.flatnonzero(is_kept & (np.array(separators) != width - 1)):
+                lines[at] = self._fitted(numbers[at], lines[at], width, request.needed)
+            if is_kept.any():
+                taken += compress(numbers, is_kept.tolist())
+                yield "\n".join([*compress(lines, is_kept.tolist()), ""])
+
+    def _blocks(self, progress: Progress | None) -> Iterator[tuple[range, list[str], list[int]]]:
+        """Runs of rows: their numbers, their text, and how many separators each has outside quotes."""
+        stage, size, start = f"Reading {self.path.name}", self.path.stat().st_size, 1
+        progress = progress if size > 16 * _BLOCK else None
+        with open_bytes(self.path) as (stream, file):
+            text = io.TextIOWrapper(stream, self.encoding, errors="replace")
+            while block := text.read(4 * _BLOCK) + text.readline():
+                if progress:
+                    progress(stage, 99 * file.tell() // size, 100)
+                lines, separators = [], []
+                unread = iter(_lines_of(block))
+                for line in unread:
+                    count = line.count(self.separator)
+                    if '"' in line:
+                        line, count = self._quoted_row(
+                            chain([line], unread, chain.from_iterable(map(_lines_of, text)))
+                        )
+                    if count is None:
+                        yield range(start, start + len(lines)), lines, separators
+                        where = f"{self.path}, row {start + len(lines)}"
+                        raise UnpairedQuoteError(
+                            f'{where}: a quotation mark (") is not paired. Close or remove it.'
+                        )
+                    lines.append(line)
+                    separators.append(count)
+                yield range(start, start + len(lines)), lines, separators
+                start += len(lines)
+        if progress:
+            progress(stage, 100, 100)
+
+    def _quoted_row(self, lines: Iterator[str]) -> tuple[str, int | None]:
+        """A quoted cell may run on, so the csv module takes all the lines it needs. None if it never ends."""
         taken = []
 
         def recorded() -> Iterator[str]:
@@ -122,24 +157,10 @@ class TextGrid:
         try:
             cells = next(csv.reader(recorded(), delimiter=self.separator, skipinitialspace=True, strict=True))
         except csv.Error as error:
-            if len(taken) == 1 and taken[0].count('"') % 2 == 0 and "limit" not in str(error):
-                return taken[0], len(self._split(taken[0]))  # such as: "Big" tumour
-            raise UnpairedQuoteError(
-                f'{self.path}, row {number}: a quotation mark (") is not paired. Close or remove it.'
-            ) from error
-        return "\n".join(taken), len(cells)
-
-    def _lines(self, progress: Progress | None) -> Iterator[str]:
-        stage, size = f"Reading {self.path.name}", self.path.stat().st_size
-        progress = progress if size > 16 * _BLOCK else None
-        with open_bytes(self.path) as (stream, file):
-            text = io.TextIOWrapper(stream, self.encoding, errors="replace")
-            while block := text.read(4 * _BLOCK) + text.readline():
-                if progress:
-                    progress(stage, 99 * file.tell() // size, 100)
-                yield from block.replace("\ufeff", "").replace("\0", "").removesuffix("\n").split("\n")
-        if progress:
-            progress(stage, 100, 100)
+            if len(taken) > 1 or "expected after" not in str(error) or taken[0].count('"') % 2:
+                return "", None
+            cells = self._split(taken[0])  # such as: "Big" tumour
+        return "\n".join(taken), len(cells) - 1
 
     def _split(self, text: str) -> list[str]:
         if '"' not in text:
@@ -157,6 +178,10 @@ class TextGrid:
         if 1 < len(cells) < needed:
             raise InputError(f"{mismatch} The file may be cut short: copy it again, or complete the row.")
         return text + self.separator * (width - len(cells))
+
+
+def _lines_of(text: str) -> list[str]:
+    return text.replace("\ufeff", "").replace("\0", "").removesuffix("\n").split("\n")
 
 
 def text_grids(path: Path, progress: Progress | None) -> tuple[list[TextGrid], list[str]]:
@@ -202,12 +227,12 @@ def _scan(path: Path, progress: Progress | None) -> tuple[bytes, int]:
         while block := stream.read(_BLOCK):
             if not size or (not block.isascii() and len(telling) < MAX_TABLE_BYTES):
                 telling += block
-            breaks = block.count(b"\n") or block.count(b"\r")
+            breaks = np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")) or block.count(b"\r")
             size, lines, unbroken = size + len(block), lines + breaks, 0 if breaks else unbroken + len(block)
             if unbroken > MAX_LINE_LENGTH:
                 raise too_large(str(path), f"{MAX_LINE_LENGTH:,} characters in a line")
             if max(size, stored) > MAX_FILE_BYTES or lines > MAX_LINES:
                 raise too_large(str(path), f"{MAX_FILE_BYTES / 1e9:g} GB and {MAX_LINES:,} lines")
-            if progress and size % (16 * _CHUNK) == 0:
+            if progress and size % 2**28 == 0:
                 progress(f"Opening {path.name}", file.tell(), stored)
     return bytes(telling + b"\n\n"), size

@@ -4,7 +4,7 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +19,8 @@ from python_calamine import (
 )
 
 from mcmo.base import InputError, Progress, track
-from mcmo.tables.cells import Row, as_text
+from mcmo.tables.cells import as_text
+from mcmo.tables.grid import Request, Row
 from mcmo.tables.limits import MAX_CELLS, MAX_TABLE_BYTES, MAX_WORKBOOK_TEXT_BYTES, too_large
 
 WORKBOOK_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
@@ -47,26 +48,19 @@ class FrameGrid:
                 if "".join(cells).strip():
                     yield number, cells
 
-    def chunks(
-        self,
-        header: Row,
-        positions: Sequence[int],
-        numeric: Collection[int],
-        needed: int,
-        mark: str,
-        progress: Progress | None,
-    ) -> Iterator[pd.DataFrame]:
+    def chunks(self, request: Request, progress: Progress | None) -> Iterator[pd.DataFrame]:
         """The filled rows below the header, and none that repeats it."""
-        body = self.cells.loc[header[0] + 1 :]
+        top, headings = request.header
+        body = self.cells.loc[top + 1 :]
         is_blank = pd.Series(True, index=body.index)
         is_heading = is_blank.copy()
-        for position, heading in enumerate(header[1]):
+        for position, heading in enumerate(headings):
             if not (is_blank | is_heading).any():
                 break
             texts = body[position].map(as_text, na_action="ignore").astype(object).fillna("")
             is_blank &= texts.map(str.strip).eq("")
             is_heading &= texts.eq(heading)
-        yield body.loc[~(is_blank | is_heading), list(positions)]
+        yield body.loc[~(is_blank | is_heading), list(request.positions)]
 
 
 def frame_grid(frame: pd.DataFrame) -> FrameGrid:
