@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from importlib import import_module
+from itertools import chain
 from typing import Any, ClassVar, TypeVar
 
 from mcmo.report import sections
@@ -92,13 +93,20 @@ def sections_of(study: Study) -> list[Section]:
     return [kind(study) for kind in sorted(kinds, key=lambda kind: kind.place)]
 
 
-def verdicts(study: Study) -> dict[str, list[str]]:
-    """What the study found for each outcome, in plain words. The headline comes first."""
-    sentences: dict[str, list[str]] = {outcome: [] for outcome in study}
+def verdict_passages(study: Study) -> dict[str, list[list[str]]]:
+    """What the study found for each outcome: the sentences of each section that has any."""
+    passages: dict[str, list[list[str]]] = {outcome: [] for outcome in study}
     for section in sections_of(study):
         for result in section.results:
-            sentences[result.outcome] += section.verdict(result)
-    return sentences
+            sentences = list(section.verdict(result))
+            if sentences:
+                passages[result.outcome].append(sentences)
+    return passages
+
+
+def verdicts(study: Study) -> dict[str, list[str]]:
+    """The same as plain sentences, with the headline first."""
+    return {outcome: list(chain(*passages)) for outcome, passages in verdict_passages(study).items()}
 
 
 def parts_of(study: Study) -> Iterator[Part]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from mcmo.base import Progress, StrPath, check_output, track, with_option_names
 from mcmo.report.pages import page_kind, write_page
 from mcmo.report.parts import Part, Picture, Table
-from mcmo.report.section import parts_of, sections_of, verdicts
+from mcmo.report.section import parts_of, sections_of, verdict_passages
 from mcmo.study import Study, flag_of
 
 if TYPE_CHECKING:
@@ -25,8 +25,11 @@ def write_report(study: Study, path: StrPath, progress: Progress | None = None) 
         if parts:
             chapters.append({"title": section.title, "blocks": _blocks(parts)})
     worded, trusted = {}, {}
-    for outcome, sentences in verdicts(study).items():
-        worded[outcome] = [with_option_names(sentence, flag_of) for sentence in sentences]
+    for outcome, ((headline, *rest), *passages) in verdict_passages(study).items():
+        others = [
+            with_option_names(" ".join(sentences), flag_of) for sentences in (rest, *passages) if sentences
+        ]
+        worded[outcome] = headline, others
         trusted[outcome] = all(summary.beats_chance for summary in study[outcome].summaries.values())
     write_page(
         path,

@@ -10,7 +10,7 @@ from pathlib import Path
 from mcmo.base import VERSION, Stored, checksum, file_hash
 from mcmo.study.options import StudyOptions
 
-_LIBRARIES = ("numpy", "scipy", "scikit-learn", "pandas")
+_LIBRARIES = ("numpy", "scipy", "scikit-learn", "pandas", "statsmodels")
 
 
 @dataclass(frozen=True)

@@ -105,13 +105,14 @@ class Checklists(Section):
         elsewhere = bool(methods.new_sources)
         same_source = bool(methods.tests) and compared and not elsewhere
         unknown = (
-            f"{methods.test_set} The table does not say where its patients are from."
+            "There is a test set, but the table does not say where its patients are from."
             if methods.tests and not compared
             else _NOT_DONE
         )
-        division = " ".join(filter(None, (methods.cross_validation, methods.test_set)))
         return [
-            Item("15", "18", "12a", "How the data was divided", division),
+            Item(
+                "15", "18", "12a", "How the data was divided", f"{_see('Methods')} {methods.test_set}".strip()
+            ),
             Item(
                 "38",
                 "26",

@@ -42,7 +42,9 @@ class Comparisons(Section):
             if names:
                 yield f"The image model is {outcome} than: {'; '.join(names)}."
         if unclear:
-            yield f"The data cannot tell it from {len(unclear)} of the {len(others)} other models."
+            yield (
+                f"The data cannot tell the image model from {len(unclear)} of the {len(others)} other models."
+            )
 
     def parts(self) -> Iterator[Part]:
         caption = (
@@ -125,33 +127,31 @@ def _against_size(result: Result) -> Iterator[str]:
         size = one.evaluation.rivals.get(SIZE)
         if size is None:
             continue
-        found = size.comparison
-        finding = _ADDS[
-            "unclear" if found.outcome == "better" and not one.evaluation.adds_to_size else found.outcome
-        ]
-        subject = "The image" if one is result else "On the test set, the image"
-        yield f"{subject} {finding} tumour size, which alone gives {found.metrics['auc']}."
+        outcome, alone = size.comparison.outcome, size.comparison.metrics["auc"]
+        finding = _ADDS["unclear" if outcome == "better" and not one.evaluation.adds_to_size else outcome]
+        if one is result:
+            yield f"The image {finding} tumour size, which alone gives {alone}."
+        else:
+            yield f"On the test set it {finding} size, which gives {alone}."
 
 
 def _against_clinical(result: Result) -> Iterator[str]:
     for one in filter(None, (result, result.test)):
-        rivals = one.evaluation.rivals
-        if "clinical" not in rivals:
+        rival = one.evaluation.rivals.get("clinical")
+        if rival is None:
             continue
-        clinical, image = (rivals[name].comparison for name in CLINICAL_RIVALS)
+        found = rival.comparison
         finding = _ADDS[
-            "unclear" if clinical.outcome == "better" and one.evaluation.confounders else clinical.outcome
+            "unclear" if found.outcome == "better" and one.evaluation.confounders else found.outcome
         ]
+        change = f"{found.advantage['auc']:+.3f}"
         if one is result:
             yield (
-                f"The clinical variables alone give {clinical.metrics['auc']}, and the image alone "
-                f"{image.metrics['auc']}."
+                f"Imaging {finding} the clinical variables: it changes their AUC of "
+                f"{found.metrics['auc'].mean:.2f} by {change}."
             )
-        subject = "Imaging" if one is result else "On the test set, imaging"
-        yield (
-            f"{subject} {finding} the clinical variables: it changes their AUC by "
-            f"{clinical.advantage['auc']:+.3f}."
-        )
+        else:
+            yield f"On the test set it {finding} them, with a change of {change}."
 
 
 def _pairs(shown: list[str], training: dict[str, float], held_out: dict[str, Interval]) -> Iterator[Any]:

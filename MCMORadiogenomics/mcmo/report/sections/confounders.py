@@ -27,17 +27,18 @@ class Confounding(Section):
                 body.append(
                     (result.title, name, *figures, "yes" if name in result.evaluation.confounders else "")
                 )
-        body.sort(key=lambda row: not row[-1])
+        body.sort(key=lambda row: row[-1] == "no")
         header = [
             "Outcome",
             "Column",
             "AUC alone",
-            "Link with outcome, p",
-            "Model's AUC within it",
+            "p",
+            "Model within it",
             "Confounds",
         ]
         caption = (
-            "A column confounds if it predicts the outcome and, among like cases, the model is not shown to."
+            "The p-value is for the column's link with the outcome. It confounds if it predicts the outcome "
+            "and, among like cases, the model is not shown to."
         )
         yield Table("sites", "Could another column explain the result?", header, body, caption, most_shown=12)
         effects = []

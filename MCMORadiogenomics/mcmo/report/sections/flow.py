@@ -10,8 +10,9 @@ from mcmo.dataset import FURTHER_PHASE
 from mcmo.report.parts import GREY, Part, Picture, Table
 from mcmo.report.section import Result, Section, shortened
 
-_MOST_COLUMNS, _MOST_REASONS = 4, 8
-_LINE_INCHES, _GAP_INCHES = 0.155, 0.3
+_MOST_REASONS = 8
+_LINE, _ROW, _SPINE = 0.155, 0.85, 1.1
+"""In inches: the heights of a line of text and of an outcome's boxes, and where the main arrows run."""
 
 
 class Flow(Section):
@@ -19,14 +20,9 @@ class Flow(Section):
     place = 10
 
     def parts(self) -> Iterator[Part]:
-        side = self._left_out_lines()
-        height = 2.9 + _LINE_INCHES * len(side)
+        inches = 7.2, 1.55 + _LINE * len(self._left_out_lines()) + _ROW * len(self.results)
         yield Picture(
-            "flow",
-            "Flow diagram",
-            "From the table's rows to the patients analysed.",
-            self._diagram,
-            (7.2, height),
+            "flow", "Flow diagram", "From the table's rows to the patients analysed.", self._diagram, inches
         )
         body = [("Rows in the table", self.cohort.rows_read, "rows")]
         body += [(f"Left out: {reason}", rows, "rows") for reason, rows in self._left_out().items()]
@@ -83,39 +79,43 @@ class Flow(Section):
         width, height = figure.get_size_inches()
         axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
         axes.set_axis_off()
-        side, middle = self._left_out_lines(), width / 2
-        below = 1.05 + _LINE_INCHES * len(side)
-        tumours = (
-            f"{counted(self.cohort.cases, 'tumour')} of " if self.cohort.cases > self.cohort.patients else ""
-        )
-        _box(axes, middle, 0.15, f"{counted(self.cohort.rows_read, 'row')} in the table")
-        _box(axes, middle, below, f"{tumours}{counted(self.cohort.patients, 'patient')}")
-        _arrow(axes, (middle, 0.36), (middle, below - 0.06))
+        side, cohort = self._left_out_lines(), self.cohort
+        level = 1.15 + _LINE * len(side)
+        tumours = f"{counted(cohort.cases, 'tumour')} of " if cohort.cases > cohort.patients else ""
+        _box(axes, _SPINE, 0.25, f"{counted(cohort.rows_read, 'row')} in the table")
+        _box(axes, _SPINE, level, f"{tumours}{counted(cohort.patients, 'patient')}")
+        _arrow(axes, (_SPINE, 0.39), (_SPINE, level - 0.14))
         if side:
-            _arrow(axes, (middle, 0.62), (middle + 0.34, 0.62))
-            _box(axes, middle + 0.4, 0.55, "\n".join(["Rows left out", *side]), align="left")
-        results = self.results[:_MOST_COLUMNS]
-        for place, result in enumerate(results):
-            centre = width * (place + 0.5) / len(results)
-            _arrow(axes, (middle, below + 0.21), (centre, below + 0.21 + _GAP_INCHES))
-            _box(axes, centre, below + 0.28 + _GAP_INCHES, self._outcome_text(result, 100 // len(results)))
+            between = (0.25 + level) / 2
+            _arrow(axes, (_SPINE, between), (_SPINE + 1.14, between))
+            _box(axes, _SPINE + 1.2, between, "\n".join(["Rows left out", *side]), align="left")
+        axes.plot([0.25, 0.25], [level, level + _ROW * len(self.results)], color=GREY, linewidth=1)
+        axes.plot([0.25, _SPINE], [level, level], color=GREY, linewidth=1)
+        for place, result in enumerate(self.results, 1):
+            self._outcome_boxes(axes, result, level + _ROW * place)
 
-    def _outcome_text(self, result: Result, width: int) -> str:
-        lines = [shortened(result.outcome, width)]
+    def _outcome_boxes(self, axes: Any, result: Result, level: float) -> None:
+        """The outcome with those who lack its label, and from there an arrow to each set."""
+        heading, sets = [shortened(result.outcome, 30)], []
         for step, patients, positives in self._steps(result):
-            among = (
-                ""
-                if positives is None
-                else f" ({positives} {shortened(result.evaluation.classes.positive, 24)})"
-            )
-            lines += textwrap.wrap(f"{patients}: {step}{among}", width)
-        return "\n".join(lines)
+            if positives is None:
+                heading += textwrap.wrap(f"{patients} left out: {step}", 32)
+            else:
+                sets.append(
+                    f"{patients} {step} ({positives} {shortened(result.evaluation.classes.positive, 24)})"
+                )
+        _arrow(axes, (0.25, level), (0.54, level))
+        _box(axes, 0.6, level, "\n".join(heading), align="left")
+        for text, shift in zip(sets, (0,) if len(sets) == 1 else (-0.19, 0.19), strict=True):
+            _arrow(axes, (0.7, level), (2.8, level), head="-")
+            _arrow(axes, (2.8, level), (3.14, level + shift))
+            _box(axes, 3.2, level + shift, text, align="left")
 
 
-def _box(axes: Any, x: float, top: float, text: str, align: str = "center") -> None:
+def _box(axes: Any, x: float, y: float, text: str, align: str = "center") -> None:
     frame = {"boxstyle": "round,pad=0.45", "facecolor": "white", "edgecolor": GREY}
-    axes.text(x, top, text, ha=align, va="top", fontsize=8.5, linespacing=1.3, bbox=frame)
+    axes.text(x, y, text, ha=align, va="center", fontsize=8.5, linespacing=1.3, bbox=frame, zorder=4)
 
 
-def _arrow(axes: Any, start: tuple[float, float], end: tuple[float, float]) -> None:
-    axes.annotate("", end, start, arrowprops={"arrowstyle": "-|>", "color": GREY, "shrinkA": 0, "shrinkB": 0})
+def _arrow(axes: Any, start: tuple[float, float], end: tuple[float, float], head: str = "-|>") -> None:
+    axes.annotate("", end, start, arrowprops={"arrowstyle": head, "color": GREY, "shrinkA": 0, "shrinkB": 0})

@@ -46,12 +46,11 @@ class SearchDetails(Section):
     def _features(self, result: Result, search: Search) -> Table:
         body = []
         for feature in search.ranking:
-            chose = search.selected[:, feature]
-            by = "all" if chose.all() else ", ".join(np.array(search.classifiers)[chose])
+            by = f"{search.selected[:, feature].sum()} of {len(search.classifiers)}"
             share = number(search.frequency[:, feature].mean(), ".0%")
             tests = p_value(search.p_values[feature]), p_value(search.q_values[feature])
             body.append((self.cohort.feature_names[feature], by, share, *tests))
-        header = ["Feature", "Selected by", "Share of folds", "t-test p", "Corrected"]
+        header = ["Feature", "Classifiers", "Share of folds", "t-test p", "Corrected"]
         caption = (
             "Selected in the fit on every training case; the share of folds is a mean over the classifiers. "
             "Welch's t-tests are corrected by Benjamini and Hochberg's method over all features."
@@ -100,7 +99,9 @@ class SearchDetails(Section):
             )
             axes.xaxis.set_major_formatter("{x:.4g}")
             axes.locator_params(axis="x", nbins=4)
-            axes.set_title(shortened(self.cohort.feature_names[feature], 44), fontsize=8.5)
+            axes.set_title(
+                shortened(self.cohort.feature_names[feature].removeprefix("original_"), 34), fontsize=8.5
+            )
 
 
 def _classifiers(found: list[tuple[Result, Search]]) -> Table:

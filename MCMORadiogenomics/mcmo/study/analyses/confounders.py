@@ -5,12 +5,13 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from mcmo.base import Stored, json_numbers
+from mcmo.base import Stored, json_numbers, track
 from mcmo.study.columns import is_scan_column, possible_confounders
 from mcmo.study.held_out import HeldOut
 from mcmo.validation import ColumnCheck, check_column, intervals_json, repeated_folds, strata_of
 
 GAPS = "pattern of missing features"
+_MOST_UNANNOUNCED = 20
 
 
 @dataclass(frozen=True)
@@ -33,16 +34,21 @@ class Confounders(Stored):
             values = np.asarray(inquiry.dataset.variable(name, dates_as_days=True))[cases.rows]
             if strata_of(values).any():
                 columns[name] = values
-        checks = {name: check_column(values, validation, folds) for name, values in columns.items()}
+        progress = inquiry.workers.progress if len(columns) > _MOST_UNANNOUNCED else None
+        checks = {}
+        for name in track(columns, f"Checking columns against {held_out.outcome}", len(columns), progress):
+            checks[name] = check_column(columns[name], validation, folds)
 
         # Within either of two columns, a model may still be living off the other.
         linked = [name for name, check in checks.items() if check.predicts_label and not check.explains_model]
         if len(linked) > 1:
             together = np.column_stack([strata_of(columns[name]) for name in linked])
-            least_p = min(checks[name].p_value for name in linked)
-            checks[" with ".join(linked)] = replace(
-                check_column(together, validation, folds), p_value=least_p
+            joint = replace(
+                check_column(together, validation, folds),
+                p_value=min(checks[name].p_value for name in linked),
             )
+            if joint.explains_model:
+                checks[" with ".join(linked)] = joint
 
         gaps = np.unique(~np.isfinite(cases.values), axis=1)
         gaps = gaps[:, gaps.any(axis=0) & ~gaps.all(axis=0)]

@@ -32,7 +32,7 @@ class Setting(Stored):
         for column in site_columns(dataset, held_out.inquiry.options):
             names = held_out.text(column)
             sources[column] = len(set(names) - {""})
-            if column in held_out.seen:
+            if sources[column] and held_out.seen.get(column):
                 is_new = ~np.isin(names, ["", *held_out.seen[column]])
                 from_new_sources[column] = len(set(cases.patients[is_new]))
         missing_values = int((~np.isfinite(cases.values)).sum())
