@@ -1,11 +1,14 @@
 """The manual's examples, run as they are written."""
 
+import json
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from PIL import Image
 
 from mcmo.cli.main import parse
 from support.studies import QUICK, page_text
@@ -77,3 +80,23 @@ def test_every_link_within_the_manual_leads_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_the_real_study_finds_grade_but_no_gain_over_size(data, tmp_path, monkeypatch, run_mcmo):
+    monkeypatch.chdir(tmp_path)
+    for name in ("renal_patients.csv", "renal_scans.csv.gz"):
+        shutil.copy(data / "tables" / name, name)
+    exec("\n".join(blocks(ROOT / "docs/cohort.md", "python")), {})
+    for _, *words in commands(ROOT / "docs/cohort.md", "bash"):
+        finished = run_mcmo(*words, "--json", *(QUICK if words[0] == "train" else ()))
+        assert finished.status == 0, finished.err
+
+    result = json.loads(finished.out)["grade"]
+    test = result["test"]
+    assert (result["patients"], test["patients"], result["survival"]["patients"]) == (206, 143, 161)
+    assert (result["auc"]["mean"], test["auc"]["mean"]) == pytest.approx((0.73, 0.76), abs=0.025)
+    assert [(part["beats_chance"], part["adds_to_size"]) for part in (result, test)] == [(True, False)] * 2
+    assert {"lasso", "forest", "volume"} <= set(test["comparisons"])
+    assert result["survival"]["hazard_ratio"]["low"] > 1 > result["survival"]["adjusted_hazard_ratio"]["low"]
+    assert "Every test patient came from a collection that training did not have" in page_text("grade.html")
+    assert Image.open("manuscript/grade-survival.png").info["dpi"] == pytest.approx((300, 300), abs=0.1)

@@ -54,12 +54,13 @@ def test_the_study_page_fetches_nothing_and_keeps_hostile_names_as_text(trained,
     assert not page.tags & {"script", "link", "iframe", "object"}
     assert all(text in page.text for text in (LABEL, FEATURE, SITE))
     assert "=1+1" not in page.text
-    assert len(page.addresses) == 6
+    pictures = [address for address in page.addresses if not address.startswith("#")]
+    assert len(pictures) == 11
     drawings = [
         ElementTree.fromstring(base64.b64decode(a.removeprefix("data:image/svg+xml;base64,")))
-        for a in page.addresses
+        for a in pictures
     ]
-    assert any(FEATURE in "".join(drawing.itertext()) for drawing in drawings)
+    assert any(FEATURE[:14] in "".join(drawing.itertext()) for drawing in drawings)
 
 
 def test_the_page_leads_with_the_verdict_and_states_the_settings_really_used(trained, tmp_path):
@@ -67,7 +68,7 @@ def test_the_page_leads_with_the_verdict_and_states_the_settings_really_used(tra
     text = Page(tmp_path / "study.html").text
     assert text.index(f"The model for {LABEL}") < text.index("Performance") < text.index("Methods")
     for phrase in (
-        "4 solutions, 1 generations",
+        "4 solutions and 1 generation",
         "seed 7",
         "4 rounds of stratified 5-fold",
         "up to 2 shuffles",

@@ -41,7 +41,9 @@ def test_a_record_rebuilds_every_table_and_figure_exactly_with_no_fit(trained, m
         mcmo.write_report(study, tmp_path / name / "report.html")
         files.append({path.name: path.read_bytes() for path in (tmp_path / name).iterdir()})
     assert files[0] == files[1]
-    assert {"performance.csv", "held-out-predictions.csv", "VHL-roc.svg"} <= set(files[0])
+    assert {"performance.csv", "held-out-predictions.csv", "VHL-roc.svg", "VHL-roc.png", "flow.svg"} <= set(
+        files[0]
+    )
 
 
 def test_a_changed_or_missing_input_and_a_new_library_are_named(moved, monkeypatch):

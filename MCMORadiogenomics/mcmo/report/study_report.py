@@ -3,11 +3,12 @@
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from mcmo.base import Progress, StrPath, check_output, track, with_option_names
+from mcmo.base import Progress, StrPath, check_output, track
 from mcmo.report.pages import page_kind, write_page
 from mcmo.report.parts import Part, Picture, Table
 from mcmo.report.section import parts_of, sections_of, verdict_passages
-from mcmo.study import Study, flag_of
+from mcmo.report.wording import in_words
+from mcmo.study import Study
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -26,9 +27,7 @@ def write_report(study: Study, path: StrPath, progress: Progress | None = None) 
             chapters.append({"title": section.title, "blocks": _blocks(parts)})
     worded, trusted = {}, {}
     for outcome, ((headline, *rest), *passages) in verdict_passages(study).items():
-        others = [
-            with_option_names(" ".join(sentences), flag_of) for sentences in (rest, *passages) if sentences
-        ]
+        others = [in_words(" ".join(sentences)) for sentences in (rest, *passages) if sentences]
         worded[outcome] = headline, others
         trusted[outcome] = all(summary.beats_chance for summary in study[outcome].summaries.values())
     write_page(

@@ -28,7 +28,7 @@ def run_demo(folder: Path, seed: int, n_jobs: int, progress: Progress | None) ->
     save_with_record(model, study, model_file)
     write_report(study, folder / "study.html", progress)
 
-    region = region_for(*synthetic_case(seed), context_mm=CONTEXT_MM)
+    region = region_for(*synthetic_case(seed), context_mm=CONTEXT_MM, with_kidney=True)
     write_case(region, folder / f"{NEW_CASE_ID}.nrrd", folder / f"{NEW_CASE_ID}.seg.nrrd")
     result = model.predict_region(region)
     write_case_report(result, NEW_CASE_ID, folder / "case.html")

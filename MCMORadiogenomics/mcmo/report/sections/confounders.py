@@ -25,7 +25,7 @@ class Confounding(Section):
             for name, check in found.checks.items():
                 figures = interval(check.alone), p_value(check.p_value), interval(check.within)
                 body.append(
-                    (result.title, name, *figures, "yes" if name in result.evaluation.confounders else "")
+                    (result.title, name, *figures, "yes" if name in result.evaluation.confounders else "no")
                 )
         body.sort(key=lambda row: row[-1] == "no")
         header = [

@@ -100,7 +100,7 @@ class SearchDetails(Section):
             axes.xaxis.set_major_formatter("{x:.4g}")
             axes.locator_params(axis="x", nbins=4)
             axes.set_title(
-                shortened(self.cohort.feature_names[feature].removeprefix("original_"), 34), fontsize=8.5
+                shortened(self.cohort.feature_names[feature].removeprefix("original_"), 30), fontsize=8.5
             )
 
 
