@@ -31,6 +31,10 @@ def noted(dataset, text):
     return any(text in note for note in dataset.notes)
 
 
+def flow(dataset):
+    return tuple((entry.reason, entry.rows) for entry in dataset.left_out)
+
+
 def volumes(dataset):
     return dataset.values[:, 0].tolist()
 
@@ -121,7 +125,7 @@ class TestPatients:
         labels = sheet("case_id,patient_id,split,exclude_reason,VHL", *rows)
         dataset = load_dataset(table("case_id", *"abcd"), labels=labels)
         assert (dataset.patient_ids, dataset.is_test.tolist()) == (("P1", "P1", "P2"), [False, False, True])
-        assert dataset.flow == (("excluded: papillary", 1),)
+        assert flow(dataset) == (("excluded: papillary", 1),)
 
     def test_a_case_of_two_patients_is_refused(self, table):
         with pytest.raises(InputError, match="belongs to patient P1 and to patient P2"):
@@ -142,7 +146,7 @@ class TestPhases:
     def test_the_chosen_phase_trains_with_the_label_of_any_phase(self, table):
         dataset = load_dataset(table("case_id,patient_id,phase,VHL", *self.ROWS), phase="venous")
         assert (vhl(dataset), dataset.phase) == ({"a2": 1, "c2": 0}, "Venous")
-        assert dataset.flow == (("other phase", 2), ("phase not stated", 1))
+        assert flow(dataset) == (("other phase", 2), ("phase not stated", 1))
 
     def test_an_unknown_phase_is_refused_with_the_list(self, table):
         with pytest.raises(InputError, match=r"'late'\. Its phases are Arterial, Venous"):
@@ -197,7 +201,7 @@ class TestSplitAndExclusions:
         rows = ["a,,1", "b,motion,0", "c,Motion,1", "d,motion,", "e,not sequenced,papillary", "f,no,0"]
         dataset = load_dataset(table("case_id,exclude_reason,VHL", *rows))
         assert (dataset.case_ids, dataset.rows_read) == (("a", "f"), 6)
-        assert dataset.flow == (("excluded: motion", 3), ("excluded: not sequenced", 1))
+        assert flow(dataset) == (("excluded: motion", 3), ("excluded: not sequenced", 1))
 
     def test_a_table_with_no_row_left_is_refused(self, table):
         with pytest.raises(InputError, match=r"No row.*excluded: motion"):
@@ -220,7 +224,7 @@ class TestReadings:
         none = np.nan
         np.testing.assert_equal(dataset.repeats[..., 0], [[10, none], [none, 40], [none, none], [none, none]])
         np.testing.assert_equal(dataset.dice[:2], [[0.9, none], [none, 0.8]])
-        assert dataset.flow == (("changed contour", 1), ("second reading", 1))
+        assert flow(dataset) == (("changed contour", 1), ("second reading", 1))
 
     def test_readers_of_equally_many_go_by_name_with_numbers_in_order(self, table):
         dataset = load_dataset(table("case_id,patient_id,reader,VHL", "x,P1,R10,1", "y,P1,R2,1"))
@@ -370,7 +374,7 @@ def test_the_order_of_rows_and_columns_changes_nothing(seed):
     second = load_dataset(shuffled(table), labels=shuffled(labels), **options)
     assert_same(first, second)
     assert first.join == second.join
-    assert len(first.case_ids) + sum(count for _, count in first.flow) == first.rows_read == len(table)
+    assert len(first.case_ids) + sum(count for _, count in flow(first)) == first.rows_read == len(table)
 
 
 def test_the_real_kidney_table_equals_what_pandas_reads(data):

@@ -53,6 +53,11 @@ def test_the_caller_says_which_words_are_missing():
     assert read_categories(["+", "-"]) == ["+", "-"]
 
 
+def test_a_whole_number_is_one_category_however_it_was_saved():
+    assert read_categories(["3.0", "3.0", 3, "2.5"]) == ["3", "3", "3", "2.5"]
+    assert read_category("3", known=["3.0"]) == "3.0"
+
+
 def test_one_value_takes_the_spelling_of_a_known_category():
     assert [read_category(value, ["Bern", "3"]) for value in ("BERN ", "3.0", "Graz", "-")] == [
         "Bern",

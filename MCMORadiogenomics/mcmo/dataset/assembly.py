@@ -74,7 +74,6 @@ def assemble(
         phase=selection.phase,
         phases=selection.phases_used,
         synthetic=table.synthetic,
-        flow=tuple((entry.reason, entry.rows) for entry in selection.left_out),
         left_out=selection.left_out,
         rows_read=len(table.columns),
         join={name: outcome.report for name, outcome in outcomes.items()},

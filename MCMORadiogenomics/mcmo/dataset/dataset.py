@@ -54,9 +54,8 @@ class Dataset:
     phases: dict[str, int]
     """Patients by phase, among these rows."""
     synthetic: bool
-    flow: tuple[tuple[str, int], ...]
-    """Why rows were left out, and how many. With the cases, these add up to `rows_read`."""
     left_out: tuple[LeftOut, ...]
+    """With the cases, these rows add up to `rows_read`."""
     rows_read: int
     join: dict[str, JoinReport]
     notes: tuple[str, ...]

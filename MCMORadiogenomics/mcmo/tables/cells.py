@@ -77,21 +77,21 @@ def read_categories(cells: Iterable[object], missing: Collection[str] = MISSING)
     commonest: dict[str, str] = {}
     spelling = {}
     for text in sorted(counts, key=lambda text: (-counts[text], text)):
-        word = "" if is_missing(text, missing) else unicodedata.normalize("NFC", text.strip())
-        spelling[text] = commonest.setdefault(_category_key(text), word)
+        word = "" if is_missing(text, missing) else _whole(unicodedata.normalize("NFC", text.strip()))
+        spelling[text] = commonest.setdefault(_whole(fold(text)), word)
     return [spelling[text] for text in texts]
 
 
 def read_category(value: object, known: Iterable[str] = (), missing: Collection[str] = MISSING) -> str:
     """The known category that one value spells, or else the value as text, or "" if it is missing."""
-    key = _category_key(as_text(value))
+    key = _whole(fold(as_text(value)))
     for category in known:
-        if _category_key(category) == key:
+        if _whole(fold(category)) == key:
             return category
     return read_categories([value], missing)[0]
 
 
-def _category_key(text: str) -> str:
+def _whole(text: str) -> str:
     """A column of whole numbers with a gap comes out of pandas as 3.0, 4.0."""
-    whole = _WHOLE_FLOAT.fullmatch(fold(text))
-    return whole[1] if whole else fold(text)
+    whole = _WHOLE_FLOAT.fullmatch(text)
+    return whole[1] if whole else text

@@ -95,10 +95,9 @@ class Table:
             rows_at_once=rows_at_once,
         )
         for part in self.grid.chunks(request, progress):
-            texts = {at: _clean_text(part[at]) for at in name_at if at not in request.numeric}
-            cleaned = pd.DataFrame(texts, part.index, dtype=object)
-            cells = pd.concat([part.drop(columns=list(texts)), cleaned], axis=1)
-            yield cells[list(name_at)].set_axis(list(name_at.values()), axis=1)
+            for at in name_at.keys() - request.numeric:
+                part[at] = _clean_text(part[at])
+            yield part[list(name_at)].set_axis(list(name_at.values()), axis=1)
 
     def _positions(self, names: Iterable[str]) -> list[int]:
         counts = Counter(self.header)
@@ -191,10 +190,11 @@ def _column_name(text: str, position: int) -> str:
     return text if text and not text.startswith(UNNAMED) else f"{UNNAMED}{position}"
 
 
-def _clean_text(cells: pd.Series) -> np.ndarray:
+def _clean_text(cells: pd.Series) -> pd.Series:
     """Each distinct cell is cleaned once. A missing one has the code -1."""
     try:
         codes, distinct = pd.factorize(cells)
     except TypeError:  # a DataFrame may hold lists or arrays
         codes, distinct = pd.factorize(cells.map(as_text, na_action="ignore"))
-    return np.array([*(clean(as_text(cell)) for cell in distinct), ""], dtype=object)[codes]
+    texts = np.array([*(clean(as_text(cell)) for cell in distinct), ""], dtype=object)
+    return pd.Series(texts[codes], cells.index, dtype=object)

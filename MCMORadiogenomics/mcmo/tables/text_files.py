@@ -76,7 +76,7 @@ class TextGrid:
         reader = pd.read_csv(
             _Stream(chain([first], texts)),
             sep=self.separator,
-            names=range(len(request.header[1])),
+            names=range(max(request.positions) + 1),
             usecols=request.positions,
             index_col=False,
             dtype=dict.fromkeys(set(request.positions).difference(request.numeric), object),
@@ -104,6 +104,7 @@ class TextGrid:
     def _body(self, request: Request, taken: list[int], progress: Progress | None) -> Iterator[str]:
         """Rows as wide as the header, in blocks of text. Their numbers are added to `taken`."""
         top, width, heading = request.header[0], len(request.header[1]), ""
+        wanted = max(request.positions) + 1
         for numbers, lines, separators in self._blocks(progress):
             if top in numbers:
                 heading = lines[numbers.index(top)]  # files that were pasted together repeat it
@@ -113,7 +114,15 @@ class TextGrid:
                 lines[at] = self._fitted(numbers[at], lines[at], width, request.needed)
             if is_kept.any():
                 taken += compress(numbers, is_kept.tolist())
-                yield "\n".join([*compress(lines, is_kept.tolist()), ""])
+                lines = list(compress(lines, is_kept.tolist()))
+                yield "\n".join(self._cut(lines, wanted) if wanted < width / 2 else lines) + "\n"
+
+    def _cut(self, lines: list[str], cells: int) -> list[str]:
+        """Spares pandas the rest of each row, which is most of a MAF."""
+        separator = self.separator
+        return [
+            line if '"' in line else separator.join(line.split(separator, cells)[:cells]) for line in lines
+        ]
 
     def _blocks(self, progress: Progress | None) -> Iterator[tuple[range, list[str], list[int]]]:
         """Runs of rows: their numbers, their text, and how many separators each has outside quotes."""

@@ -60,7 +60,7 @@ class FrameGrid:
             texts = body[position].map(as_text, na_action="ignore").astype(object).fillna("")
             is_blank &= texts.map(str.strip).eq("")
             is_heading &= texts.eq(heading)
-        yield body.loc[~(is_blank | is_heading), list(request.positions)]
+        yield body.loc[~(is_blank | is_heading), list(request.positions)].copy()
 
 
 def frame_grid(frame: pd.DataFrame) -> FrameGrid:
