@@ -248,6 +248,7 @@ def test_a_contour_repeated_from_another_start_is_no_hole(slices, tmp_path):
     assert np.array_equal(drawn(CT, path), ball())
 
 
+@pytest.mark.filterwarnings("ignore:The value length")
 @pytest.mark.parametrize("kind", ["INTERPOLATED_PLANAR", "OPEN_PLANAR", "OPEN_NONPLANAR", ""])
 @pytest.mark.parametrize("which", [np.s_[:], np.s_[1:3]])
 def test_a_ring_is_filled_whatever_its_type(slices, tmp_path, kind, which):

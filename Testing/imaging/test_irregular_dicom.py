@@ -148,12 +148,19 @@ def test_a_tilted_ct_gives_a_round_tumour_with_the_values_that_were_scanned(tmp_
     assert "tilted" in region.notes[0]
 
 
+@pytest.mark.parametrize("kind", ["label map", "SEG"])
 @pytest.mark.parametrize("missing", [1, 13])
-def test_a_mask_drawn_on_evenly_stacked_slices_follows_its_slices(tmp_path, missing):
+def test_a_mask_drawn_on_evenly_stacked_slices_follows_its_slices(tmp_path, missing, kind):
     slices = ct_slices(CT)
     del slices[missing]
-    stacked = as_image(np.delete(ball(), missing, axis=0), (0.8, 0.8, 45 / 14))
-    assert values(slices, sitk.DICOMOrient(stacked, "RAI"), tmp_path) == TUMOUR
+    voxels = np.delete(ball(), missing, axis=0)
+    stacked = as_image(voxels, (0.8, 0.8, 45 / 14))
+    if kind == "SEG":
+        converted = ct_slices(stacked, FrameOfReferenceUID=slices[0].FrameOfReferenceUID)
+        mask = save_seg(converted, {"Mass": voxels}, tmp_path / "seg.dcm")
+    else:
+        mask = sitk.DICOMOrient(stacked, "RAI")
+    assert values(slices, mask, tmp_path) == TUMOUR
 
 
 def test_of_two_overlapping_acquisitions_the_one_that_covers_the_tumour_is_used(tmp_path):

@@ -57,6 +57,7 @@ def test_a_lesion_that_is_not_there_is_refused(lesion):
 def test_pieces_within_three_millimetres_or_a_slice_are_one_lesion(gap, lesions):
     mask = ball()
     mask[gap] = False
+    assert ("2 pieces that nearly touch" if lesions == 1 else "2 lesions") in measured(mask).notes[0]
     assert len(measured(mask).lesions_ml) == len(lesion_volumes(Mask(mask, Grid.of(CT)))) == lesions
 
 

@@ -5,6 +5,7 @@ from .dicom.ct import slice_metadata as slice_metadata
 from .dicom.finding import files_under as files_under
 from .dicom.finding import is_dicom as is_dicom
 from .dicom.tree import scan_tree as scan_tree
+from .drawing import check_outline as check_outline
 from .files.formats import is_itk_file as is_itk_file
 from .files.structures import is_structure_folder as is_structure_folder
 from .files.write import write_case as write_case
@@ -18,7 +19,6 @@ from .lesions import check_measurable as check_measurable
 from .lesions import lesion_volumes as lesion_volumes
 from .lesions import parse_lesion as parse_lesion
 from .limits import MAX_REGION_VOXELS as MAX_REGION_VOXELS
-from .load import check_outline as check_outline
 from .load import load_region as load_region
 from .names import named_like_kidney as named_like_kidney
 from .names import named_like_organ as named_like_organ

@@ -157,7 +157,7 @@ class Grid:
 
     @cached_property
     def _inverse(self) -> Floats:
-        return np.linalg.inv(self.steps)
+        return np.asarray(np.linalg.inv(self.steps), float)
 
     @cached_property
     def _nearest_axes(self) -> tuple[list[int], NDArray[np.bool_]]:

@@ -29,12 +29,13 @@ class Lesions:
     number: Ints | None = None
     """From 1, and 0 for specks that are near no lesion. None if the segment is in one piece."""
     speck: Bools | None = None
+    piece: Ints | None = None
 
     def chosen(self, lesion: int | Literal["all"], *, keep_specks: bool = False) -> Mask:
         """One lesion or all, with a note on what was left out."""
         if lesion != "all" and lesion > len(self.volumes_ml):
             raise InputError(f"There is no lesion {lesion}: the segment has {self._described()}.")
-        if self.number is None or self.speck is None:
+        if self.number is None or self.speck is None or self.piece is None:
             return self.segment
         kept = np.ones_like(self.speck) if lesion == "all" else self.number == lesion
         dropped = self.speck & (self.number == 0) & ~kept
@@ -43,6 +44,9 @@ class Lesions:
         notes = list(self.segment.notes)
         if len(self.volumes_ml) > 1:
             notes.append(self._note(lesion))
+        pieces = np.count_nonzero(np.bincount(self.piece[kept & ~self.speck]))
+        if pieces > 1 and (lesion != "all" or len(self.volumes_ml) == 1):
+            notes.append(f"The lesion has {pieces} pieces that nearly touch, which were measured as one.")
         if dropped.any():
             notes.append(
                 f"Specks of under {MIN_TUMOUR_VOXELS} voxels or {SPECK_ML} mL were dropped: "
@@ -103,7 +107,7 @@ def find_lesions(mask: Mask) -> Lesions:
     largest_first = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
     numbers = np.zeros_like(sizes)
     numbers[largest_first] = np.arange(len(largest_first)) + 1
-    return Lesions(mask, tuple((sizes[largest_first] * voxel_ml).tolist()), numbers[group], speck)
+    return Lesions(mask, tuple((sizes[largest_first] * voxel_ml).tolist()), numbers[group], speck, piece)
 
 
 def nearly_touch(first: Mask, second: Mask) -> bool:

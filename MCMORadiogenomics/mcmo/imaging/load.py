@@ -1,15 +1,13 @@
 """From an image and a segmentation, in any format that is read, to one checked region."""
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcmo.base import InputError
 from mcmo.imaging.dicom.references import References
-from mcmo.imaging.geometries import settle_geometry
+from mcmo.imaging.drawing import Fit, draw, reaches
 from mcmo.imaging.grid import Grid
 from mcmo.imaging.hounsfield import check_values
 from mcmo.imaging.kidney import possible_kidneys, why_no_kidney
@@ -22,11 +20,11 @@ from mcmo.imaging.lesions import (
     parse_lesion,
 )
 from mcmo.imaging.placement import onto_lattice, place, spread_over, tight
-from mcmo.imaging.refusals import OtherSlicesError, naming
+from mcmo.imaging.refusals import naming
 from mcmo.imaging.region import ACQUISITION_FIELDS, ACQUISITION_PREFIX, Region, window_around
 from mcmo.imaging.registration import MATCH_MARGIN_MM, match_outline
-from mcmo.imaging.restacking import Restacking, covers
-from mcmo.imaging.segments import Mask, Segment, choose_segment
+from mcmo.imaging.restacking import covers
+from mcmo.imaging.segments import Mask, choose_segment
 from mcmo.imaging.sources import Source, name_of, open_ct, open_segmentation
 from mcmo.imaging.volume import Volume, read_window
 
@@ -40,28 +38,6 @@ class _Outline:
     notes: tuple[str, ...]
     kidneys: tuple[Mask, ...] = ()
     carried_mm: tuple[float, ...] | None = None
-
-
-class _Fit:
-    """The regular grid that a CT has at a segment, whatever its header or slices are like."""
-
-    def __init__(self, stored: Volume, segment: Mask) -> None:
-        self._stored = stored
-        self._ct, segment = settle_geometry(stored, segment)
-        self.restacking = Restacking(self._ct, segment)
-        self.lattice = self.restacking.grid.to_lps()
-        self.segment = self.restacking.in_patient(segment)
-
-    def organ(self, mask: Mask | None) -> Mask | None:
-        """Another segment on the lattice, less the tumours that its outline may include."""
-        if mask is None:
-            return None
-        ct, mask = settle_geometry(self._stored, mask)
-        mask = self.restacking.in_patient(replace(mask, grid=mask.grid.moved(ct.grid, self._ct.grid)))
-        organ, tumours = onto_lattice(mask, self.lattice), onto_lattice(self.segment, self.lattice)
-        if organ is None or tumours is None:
-            return organ
-        return tight(replace(organ, voxels=organ.voxels & ~spread_over(tumours, organ.grid)))
 
 
 def load_region(
@@ -100,9 +76,9 @@ def load_region(
         segments, references = open_segmentation(mask)
         chosen, choice_notes = choose_segment(segments, segment)
     with naming(ct_name):
-        stored, ct_notes = open_ct(outlined, references, covers=partial(_covers, chosen))
+        stored, ct_notes = open_ct(outlined, references, covers=partial(reaches, chosen))
     with naming(mask_name):
-        fit = _Fit(stored, _draw(chosen, stored))
+        fit = Fit(stored, draw(chosen, stored))
         check_filled(fit.segment.voxels)
         lesions = find_lesions(fit.segment)
         tumour = place(lesions.chosen(choice, keep_specks=keep_specks), fit.lattice)
@@ -127,38 +103,11 @@ def load_region(
     return replace(region, segment_name=chosen.name, lesion=choice, lesions_ml=lesions.volumes_ml)
 
 
-def check_outline(segment: Segment) -> None:
-    """Refuse a segment that could be measured on no CT. One that passes may still not fit its own."""
-    any_ct = Volume(Grid((1, 1, 1), np.array([0.7, 0.7, 1.0]), np.zeros(3), np.eye(3)), lambda _: ())
-    with suppress(OtherSlicesError):
-        drawn = _draw(segment, any_ct)
-        check_measurable(drawn.voxels)
-        if np.count_nonzero(drawn.voxels.any(axis=(1, 2))) > 2:  # two may be neighbours on their own CT
-            check_filled(drawn.voxels)
-
-
-def _draw(segment: Segment, ct: Volume) -> Mask:
-    mask = tight(segment.draw(ct))
-    if mask is None:
-        raise InputError(
-            f"The segment is empty: {segment.describe()} has no outline. Choose another, or outline the "
-            "tumour and save it again."
-        )
-    return mask
-
-
-def _covers(segment: Segment, ct: Volume) -> bool:
-    try:
-        return covers(ct, _draw(segment, ct))
-    except InputError:
-        return False
-
-
 def _carry(outline: _Outline, where_drawn: Region, image: Source) -> _Outline:
     """The outline on another CT of the patient."""
     unmoved = Mask(outline.tumour.voxels, outline.tumour.grid)
     stored, ct_notes = open_ct(image, References(), covers=partial(covers, mask=unmoved))
-    fit = _Fit(stored, unmoved)
+    fit = Fit(stored, unmoved)
     match = match_outline(where_drawn, fit.restacking.whole())
 
     def moved(mask: Mask) -> Mask:

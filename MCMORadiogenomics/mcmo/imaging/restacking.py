@@ -20,6 +20,7 @@ ROUNDING_MM = 0.101
 """Some scanners give positions to one decimal."""
 
 _ON_A_SLICE = 0.2  # of the smallest step
+_EXACT_MM = 0.01
 _MISSING = 1.75  # times the steps on either side
 _OTHER_STEP = 0.25
 _MOST_CHANGES_OF_STEP = 2  # as where two acquisitions meet
@@ -31,7 +32,13 @@ def onto_slices(points: Floats, ct: Volume) -> Floats | None:
         return None
     heights, wanted = _heights(ct.positions, ct), _heights(points, ct)
     nearest = _nearest(heights, wanted)
-    if np.abs(heights[nearest] - wanted).max() > max(ROUNDING_MM, _ON_A_SLICE * np.diff(heights).min()):
+    misfit = np.abs(heights[nearest] - wanted).max()
+    even = _evenly_stacked(ct)
+    indices = even.indices(points)
+    even_misfit = np.abs(indices[:, 2] - np.rint(indices[:, 2])).max() * even.spacing[2]
+    if even_misfit < _EXACT_MM < misfit:  # drawn on a converted copy
+        return ct.grid.points(indices)
+    if misfit > max(ROUNDING_MM, _ON_A_SLICE * np.diff(heights).min()):
         return None
     return points - ct.positions[nearest] + ct.grid.points(nearest[:, None] * [0, 0, 1])
 
@@ -90,9 +97,8 @@ class Restacking:
             spans_the_gap = {self._gap[number], self._gap[number] + 1} <= planes.keys()
             if spans_the_gap or not self._missing[number]:
                 left, top = self._shifts[number] - least
-                plane[top : top + y.stop - y.start, left : left + x.stop - x.start] = planes[
-                    self._shown[number]
-                ]
+                part = np.s_[top : top + y.stop - y.start, left : left + x.stop - x.start]
+                plane[part] = planes[self._shown[number]]
         return tight(Mask(voxels, grid, mask.notes)) or mask
 
     def around(self, tumour: Mask) -> tuple[Volume, tuple[str, ...]]:
@@ -143,16 +149,22 @@ class Restacking:
         step = float(np.abs(ct.grid.direction[:, 2] @ drawn_on.steps).max())
         count = len(self._heights) - 1
         if np.ptp(np.diff(self._heights)) < ROUNDING_MM:  # only tilted: its step must be that of the table
-            along_table = np.linalg.norm(ct.positions[-1] - ct.positions[0]) / count
+            along_table = _evenly_stacked(ct).spacing[2]
             if abs(step - along_table) >= abs(step - self._heights[-1] / count):
                 return mask
         even = replace(ct.grid, spacing=np.array([*ct.grid.spacing[:2], step]))
         from_the_top = replace(even, origin=ct.positions[-1] - count * even.steps[:, 2])
-        if drawn_on.size == stacked.size and any(
-            drawn_on.coincides(one.to_lps(), 0.25) for one in (even, from_the_top)
-        ):
+        same_place = any(drawn_on.coincides(one.to_lps(), within=0.25) for one in (even, from_the_top))
+        if same_place and drawn_on.size == stacked.size:
             return Mask(mask.voxels, mask.grid.moved(drawn_on, stacked), mask.notes, by_slice=True)
         return mask
+
+
+def _evenly_stacked(ct: Volume) -> Grid:
+    """The grid that SimpleITK, and many converters, give an irregular series."""
+    assert ct.positions is not None
+    step = np.linalg.norm(ct.positions[-1] - ct.positions[0]) / (len(ct.positions) - 1)
+    return replace(ct.grid, spacing=np.array([*ct.grid.spacing[:2], step]))
 
 
 def _heights(points: Floats, ct: Volume) -> Floats:

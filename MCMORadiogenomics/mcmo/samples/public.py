@@ -123,13 +123,16 @@ def _client() -> Any:
 
     root.setLevel(level)  # importing it makes every library log its every step
     root.handlers[:] = handlers
-    index.tempfile = SimpleNamespace(**vars(tempfile) | {"NamedTemporaryFile": _utf8_temporary_file})
+    mended = vars(tempfile) | {"NamedTemporaryFile": _utf8_temporary_file}
+    index.tempfile = SimpleNamespace(**mended)  # type: ignore[assignment]
     return IDCClient()
 
 
 def _utf8_temporary_file(mode: str = "w+b", **options: Any) -> Any:
     """idc-index writes folders' names in the system's encoding, for a program that reads them as UTF-8."""
-    return tempfile.NamedTemporaryFile(mode, **{"encoding": None if "b" in mode else "utf-8"} | options)
+    if "b" not in mode:
+        options.setdefault("encoding", "utf-8")
+    return tempfile.NamedTemporaryFile(mode, **options)
 
 
 def _refuse_other_scans(plan: DownloadPlan, listed: dict[str, Case], cohort_list: Path) -> None:

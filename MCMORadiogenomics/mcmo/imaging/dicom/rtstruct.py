@@ -57,10 +57,9 @@ def _draw(contours: list[Dataset], ct: Volume) -> Mask | None:
     with parsing("an RTSTRUCT"):
         if not any(map(_may_enclose, contours)):
             return None
-        lattice = ct.grid.to_lps()
         distinct = {points.tobytes(): points for points in map(_points, contours) if len(points)}
         drawn, by_slice = _on_the_cts_slices(list(distinct.values()), ct)
-        lattice = _with_slices_along([points for points in drawn if len(points) >= 3], lattice)
+        lattice = _with_slices_along([points for points in drawn if len(points) >= 3], ct.grid.to_lps())
         polygons = [lattice.indices(points).round(6) for points in drawn]
         traced = through_centres([polygon[:, :2] for polygon in polygons])
         if not traced:  # points and rulers enclose nothing
@@ -103,9 +102,8 @@ def _on_the_cts_slices(contours: list[Floats], ct: Volume) -> tuple[list[Floats]
     if not irregular and through_centres(np.split(ct.grid.indices(points), ends)):
         return contours, False
     indices = _as_rt_utils_sees(ct).indices(points)
-    if np.abs(indices - np.rint(indices))[:, 2].max() < _ON_THE_SLICE and through_centres(
-        np.split(indices, ends)
-    ):
+    on_its_slices = np.abs(indices - np.rint(indices))[:, 2].max() < _ON_THE_SLICE
+    if on_its_slices and through_centres(np.split(indices, ends)):
         return np.split(ct.grid.points(indices), ends), irregular
     stacked = onto_slices(points, ct)
     return (contours, False) if stacked is None else (np.split(stacked, ends), True)

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 import numpy as np
 
@@ -37,6 +37,7 @@ _FIELDS = {  # each field's type and offset in NIfTI-1, then in NIfTI-2
     "qoffset": [("3f4", 268), ("3f8", 376)],
     "srow": [("12f4", 280), ("12f8", 400)],
 }
+_BYTE_ORDERS: tuple[Literal["<", ">"], ...] = ("<", ">")
 _HEADER_BYTES = (348, 540)
 _SINGLE_FILE, _PAIR = (b"n+1", b"n+2"), (b"ni1", b"ni2")
 _TYPES = {2: "u1", 4: "i2", 8: "i4", 16: "f4", 64: "f8"} | {
@@ -95,7 +96,7 @@ def _unpacked(path: Path) -> Iterator[IO[bytes]]:
 def _read_header(path: Path) -> _Header:
     with _unpacked(path) as file:
         start = file.read(max(_HEADER_BYTES))
-        for order in "<>":
+        for order in _BYTE_ORDERS:
             size = np.frombuffer(start, f"{order}i4", count=1)[0]
             if size in _HEADER_BYTES:
                 formats, offsets = zip(
