@@ -8,7 +8,7 @@ from mcmo.cohort.extraction import extract_cohort
 from mcmo.cohort.layouts import find_cases
 from mcmo.features import FeatureSettings
 from support.cohorts import read_rows, small_cohort, write_rows, write_scan
-from support.phantom import ball, phantom, saved
+from support.phantom import as_image, ball, phantom, saved
 from support.phantom_dicom import IDENTITY, ct_slices, save_seg, save_slices
 
 
@@ -173,6 +173,16 @@ def test_a_folder_of_structures_is_a_cases_segmentation(tmp_path, image, structu
     kidney.rename(cyst)
     (volume,) = extract_cohort(root, table, **options).table.geometry_volume
     assert float(volume) == pytest.approx(ball(8).sum() * 0.8 * 0.8 * 3)
+
+
+def test_a_folder_of_structures_may_lie_beside_dicom(tmp_path):
+    image, mask = phantom()
+    save_slices(ct_slices(image), tmp_path / "cases/K01/dicom")
+    (tmp_path / "cases/K01/segmentations").mkdir()
+    for name, structure in (("tumor", mask), ("liver", as_image(ball(4)))):
+        saved(structure, tmp_path / f"cases/K01/segmentations/{name}.nii.gz")
+    first, again = (extract_cohort(tmp_path / "cases", tmp_path / "features.csv") for _ in range(2))
+    assert (list(first.table.mcmo_segment), again.reused) == (["tumor"], 1)
 
 
 def test_patients_in_one_dicom_folder_do_not_share_a_scan(tmp_path):
