@@ -62,7 +62,10 @@ def test_failed_and_excluded_cases_keep_their_rows_and_are_counted_in_the_flow(t
     assert read_rows(table)[3]["mcmo_notes"].startswith("Image: ")
     dataset = survey_dataset(table).dataset
     assert dataset.case_ids == ("P1", "P3")
-    assert dict(dataset.flow) == {"excluded: motion": 1, "excluded: extraction failed": 1}
+    assert {entry.reason: entry.rows for entry in dataset.left_out} == {
+        "excluded: motion": 1,
+        "excluded: extraction failed": 1,
+    }
 
 
 def test_an_interrupted_run_resumes_to_the_same_table(cohort, table):
