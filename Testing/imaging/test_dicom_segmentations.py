@@ -281,7 +281,6 @@ def test_a_seg_needs_only_the_attributes_that_place_it(slices, series, tmp_path)
             "Rows",
             "Columns",
             "BitsAllocated",
-            "NumberOfFrames",
             "PixelData",
             "SegmentSequence",
             "SegmentNumber",

@@ -148,7 +148,7 @@ def test_a_tilted_ct_gives_a_round_tumour_with_the_values_that_were_scanned(tmp_
     assert "tilted" in region.notes[0]
 
 
-@pytest.mark.parametrize("kind", ["label map", "SEG"])
+@pytest.mark.parametrize("kind", ["label map", "cropped", "at the first step", "SEG"])
 @pytest.mark.parametrize("missing", [1, 13])
 def test_a_mask_drawn_on_evenly_stacked_slices_follows_its_slices(tmp_path, missing, kind):
     slices = ct_slices(CT)
@@ -158,9 +158,15 @@ def test_a_mask_drawn_on_evenly_stacked_slices_follows_its_slices(tmp_path, miss
     if kind == "SEG":
         converted = ct_slices(stacked, FrameOfReferenceUID=slices[0].FrameOfReferenceUID)
         mask = save_seg(converted, {"Mass": voxels}, tmp_path / "seg.dcm")
+    elif kind == "cropped":
+        mask = stacked[5:50, 10:60, 2:12]
+    elif kind == "at the first step":
+        mask = as_image(voxels)
     else:
         mask = sitk.DICOMOrient(stacked, "RAI")
     assert values(slices, mask, tmp_path) == TUMOUR
+    if (missing, kind) == (1, "at the first step"):
+        assert "slice by slice" in load_region(tmp_path / "ct", mask).notes[0]
 
 
 def test_of_two_overlapping_acquisitions_the_one_that_covers_the_tumour_is_used(tmp_path):

@@ -71,7 +71,7 @@ def _same_extent(ct: Grid, mask: Grid) -> bool:
 
 def _one_is_a_crop(ct: Grid, mask: Grid) -> bool:
     ct, mask = ct.to_lps(), mask.to_lps()
-    window = ct.window(np.rint(ct.indices(mask.origin)), mask.size)
+    window = ct.nearest_window(mask)
     return window.coincides(mask) and ct.crop(ct.overlap(window)[0]).size in (ct.size, mask.size)
 
 

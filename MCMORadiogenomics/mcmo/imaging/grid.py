@@ -70,6 +70,10 @@ class Grid:
         """Another extent of the same lattice, which may reach beyond this one."""
         return replace(self, size=tuple(map(int, np.asarray(size))), origin=self.points(start))
 
+    def nearest_window(self, other: "Grid") -> Self:
+        """The extent of this lattice that starts nearest to another grid, and has its size."""
+        return self.window(np.rint(self.indices(other.origin)), other.size)
+
     def crop(self, box: Box) -> Self:
         return self.window([part.start for part in box[::-1]], [part.stop - part.start for part in box[::-1]])
 

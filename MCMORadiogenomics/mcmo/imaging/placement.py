@@ -58,11 +58,11 @@ def check_region_size(grid: Grid) -> None:
 def onto_lattice(mask: Mask, lattice: Grid) -> Mask | None:
     """A tight mask on the voxels of an LPS grid, extended as far as it takes. None if none is hit."""
     mask = in_lps(mask)
-    corners = lattice.indices(mask.grid.corners())
-    same = lattice.window(np.rint(corners[0] + 0.5), mask.grid.size)
+    same = lattice.nearest_window(mask.grid)
     if same.coincides(mask.grid):
         check_region_size(same)
         return replace(mask, grid=same)
+    corners = lattice.indices(mask.grid.corners())
     start = np.floor(corners.min(axis=0))
     window = lattice.window(start, np.ceil(corners.max(axis=0)) - start + 1)
     check_region_size(window)

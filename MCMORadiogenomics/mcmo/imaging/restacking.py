@@ -24,6 +24,9 @@ _EXACT_MM = 0.01
 _MISSING = 1.75  # times the steps on either side
 _OTHER_STEP = 0.25
 _MOST_CHANGES_OF_STEP = 2  # as where two acquisitions meet
+_CONVERTED_NOTE = (
+    "The mask was drawn on an evenly stacked copy of this series, and was placed slice by slice."
+)
 
 
 def onto_slices(points: Floats, ct: Volume) -> Floats | None:
@@ -80,10 +83,10 @@ class Restacking:
 
     def in_patient(self, mask: Mask) -> Mask:
         """A mask that was drawn slice by slice goes where its slices go."""
-        mask = self._known_by_slice(mask)
-        if not mask.by_slice:
+        known = self._known_by_slice(mask)
+        if not known.by_slice:
             return mask
-        stacked = place(mask, self._ct.grid)
+        stacked = place(known, self._ct.grid)
         z, y, x = self._ct.grid.box_of(stacked.grid)
         planes = dict(zip(range(z.start, z.stop), stacked.voxels, strict=True))
         (slices,) = np.isin(self._shown, list(planes)).nonzero()
@@ -99,7 +102,11 @@ class Restacking:
                 left, top = self._shifts[number] - least
                 part = np.s_[top : top + y.stop - y.start, left : left + x.stop - x.start]
                 plane[part] = planes[self._shown[number]]
-        return tight(Mask(voxels, grid, mask.notes)) or mask
+        moved = grid.corners().mean(axis=0) - mask.grid.corners().mean(axis=0)
+        notes = (
+            () if mask.by_slice or np.linalg.norm(moved) < self.grid.spacing[2] / 2 else (_CONVERTED_NOTE,)
+        )
+        return tight(Mask(voxels, grid, (*mask.notes, *notes))) or mask
 
     def around(self, tumour: Mask) -> tuple[Volume, tuple[str, ...]]:
         """The CT on the new grid, as far from the tumour as no slice is missing. Also any notes."""
@@ -145,19 +152,29 @@ class Restacking:
         ct, source = self._ct, mask.source
         if ct.positions is None or source is None or "Segment0_ID" in source.metadata:
             return mask  # Slicer shows each slice where it belongs, so what is drawn there is too
-        drawn_on, stacked = source.grid.to_lps(), ct.grid.to_lps()
-        step = float(np.abs(ct.grid.direction[:, 2] @ drawn_on.steps).max())
-        count = len(self._heights) - 1
-        if np.ptp(np.diff(self._heights)) < ROUNDING_MM:  # only tilted: its step must be that of the table
-            along_table = _evenly_stacked(ct).spacing[2]
-            if abs(step - along_table) >= abs(step - self._heights[-1] / count):
-                return mask
-        even = replace(ct.grid, spacing=np.array([*ct.grid.spacing[:2], step]))
-        from_the_top = replace(even, origin=ct.positions[-1] - count * even.steps[:, 2])
-        same_place = any(drawn_on.coincides(one.to_lps(), within=0.25) for one in (even, from_the_top))
-        if same_place and drawn_on.size == stacked.size:
-            return Mask(mask.voxels, mask.grid.moved(drawn_on, stacked), mask.notes, by_slice=True)
+        drawn_on = source.grid.to_lps()
+        for converted in _conversions(ct, drawn_on):
+            window = converted.to_lps().nearest_window(drawn_on)
+            if window.coincides(drawn_on, within=0.25):
+                grid = mask.grid.moved(drawn_on, window).moved(converted, ct.grid)
+                return Mask(mask.voxels, grid, mask.notes, by_slice=True)
         return mask
+
+
+def _conversions(ct: Volume, mask: Grid) -> Iterator[Grid]:
+    """The even grids that a converter may have given the series, if a mask on this grid was drawn on one."""
+    assert ct.positions is not None
+    gaps, even = np.diff(_heights(ct.positions, ct)), _evenly_stacked(ct)
+    step = np.abs(ct.grid.direction[:, 2] @ mask.steps).max()
+    if abs(step - even.spacing[2]) < np.abs(step - gaps).min() / 10:  # its step, and that of no real slices
+        yield even
+    if (
+        np.ptp(gaps) > ROUNDING_MM and mask.size == ct.grid.to_lps().size
+    ):  # others take the first step for all
+        even = replace(ct.grid, spacing=np.array([*ct.grid.spacing[:2], step]))
+        for converted in (even, replace(even, origin=ct.positions[-1] - len(gaps) * even.steps[:, 2])):
+            if mask.coincides(converted.to_lps(), within=0.25):
+                yield converted
 
 
 def _evenly_stacked(ct: Volume) -> Grid:

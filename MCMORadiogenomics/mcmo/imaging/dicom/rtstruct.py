@@ -37,7 +37,7 @@ def rtstruct_segments(dataset: Dataset) -> list[Segment]:
     offered = {number for number, own in contours.items() if any(map(_may_enclose, own))}
     if offered <= organs:
         offered |= contours.keys() - organs
-    offered |= {number for number, own in contours.items() if not own} - organs
+    offered |= {number for number, own in contours.items() if not any(map(_raw_points, own))} - organs
     return [
         Segment(number, partial(_draw, contours[number]), names.get(number) or None)
         for number in sorted(offered)

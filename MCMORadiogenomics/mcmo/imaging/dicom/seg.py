@@ -29,12 +29,12 @@ def seg_segments(dataset: Dataset, path: Path) -> list[Segment]:
         raise unknown_compression(dataset)
     if syntax == uid.ExplicitVRBigEndian and dataset["PixelData"].VR == "OB":
         dataset.file_meta.TransferSyntaxUID = uid.ExplicitVRLittleEndian  # single bytes have no order
-    for keyword, usual in {
-        "SamplesPerPixel": 1,
-        "PixelRepresentation": 0,
-        "BitsStored": dataset.BitsAllocated,
-    }.items():
-        dataset.setdefault(keyword, usual)
+    described = len(dataset.get("PerFrameFunctionalGroupsSequence") or ()) or 1
+    usual = {"SamplesPerPixel": 1, "PixelRepresentation": 0, "BitsStored": dataset.BitsAllocated}
+    for keyword, value in (usual | {"NumberOfFrames": described}).items():
+        dataset.setdefault(keyword, value)
+    if int(dataset.NumberOfFrames) < described:
+        raise ValueError("frames that are described but not counted")
     dataset.PhotometricInterpretation = "MONOCHROME2"  # a label map may come with a palette
     names = {int(item.SegmentNumber): text(item, "SegmentLabel") for item in dataset.SegmentSequence}
     if _kind(dataset) == "LABELMAP":
@@ -55,7 +55,7 @@ def _kind(dataset: Dataset) -> str:
 def _draw(dataset: Dataset, path: Path, number: int, ct: Volume) -> Mask | None:
     with parsing("a DICOM SEG"):
         frames = frames_of(dataset, path)
-        if len(frames) < int(dataset.get("NumberOfFrames") or 1):
+        if len(frames) < int(dataset.NumberOfFrames):
             raise InputError("Its frames have no position in the patient. Export it again from its CT.")
         planes = list(filter(None, map(tight, _planes(dataset, frames, number))))
         if not planes:
