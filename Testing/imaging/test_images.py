@@ -169,6 +169,14 @@ def test_padding_does_not_switch_the_check_off(padding, where, cause):
         load_region(as_image(values), MASK)
 
 
+@pytest.mark.parametrize("nodule", [-500, 30])
+def test_a_padded_lung_that_is_offset_is_refused(nodule):
+    values = ct_values() + np.where(ball(), nodule - 120, -800) + 1024
+    values[:, :3] = -2000
+    with pytest.raises(InputError, match="intercept"):
+        load_region(as_image(values), MASK)
+
+
 def test_an_intercept_that_was_applied_twice_is_refused():
     with pytest.raises(InputError, match="applied twice"):
         load_region(as_image(ct_values() - 1024), MASK)

@@ -101,7 +101,7 @@ def test_the_kidney_is_the_one_at_the_tumour_without_the_tumour(mask, segment, k
         (ball(), None, None, "No segment"),
         (KIDNEY + ball() * np.uint8(2) + SECOND * np.uint8(5), 2, None, "No segment"),
         (named(Kidney=FAR_KIDNEY, Mass=ball()), None, None, "does not touch 'Kidney'"),
-        (KIDNEY + ball() * np.uint8(2), 2, "None", "No segment"),
+        (KIDNEY + ball() * np.uint8(2), 2, "None", "switched off"),
     ],
 )
 def test_a_region_without_a_kidney_says_why(mask, segment, kidney, why):

@@ -12,8 +12,8 @@ from mcmo.imaging.volume import Volume
 
 _NARROW = 20  # a CT spans more than this in noise alone
 _BONE = 700
-_BRIGHTEST_TISSUE = 300
-_SOFT_TISSUE = 100
+_BRIGHTEST_TISSUE = 300  # an enhancing tumour
+_SOFT_TISSUE = 100  # lung that is offset by 1024 reads higher
 _AIR = -1050  # with room for noise
 _LUNG = -700
 _SAMPLE = 2000
@@ -41,7 +41,7 @@ def check_values(crop: NDArray[Any], mask: Bools, box: Box, volume: Volume) -> t
     beside = _surroundings(crop, mask, box)
     unpadded = beside[beside > beside.min()]
     darker, around, brighter = _quartiles(unpadded if len(unpadded) > len(beside) / 20 else beside)
-    too_bright = level > _BRIGHTEST_TISSUE and not _AIR < _quartiles(beside)[0] < _SOFT_TISSUE
+    too_bright = level > _BRIGHTEST_TISSUE and not _AIR < _quartiles(beside)[1] < _SOFT_TISSUE
     too_flat = max(abs(level), abs(darker), abs(brighter)) < _NARROW and (tumour % 1).any()
     low, high = np.inf, -np.inf
     for part in _parts(crop, volume):
@@ -56,9 +56,9 @@ def check_values(crop: NDArray[Any], mask: Bools, box: Box, volume: Volume) -> t
     cause = _why_not_hounsfield(low, high, tumour, whole_body)
     if cause:
         raise InputError(f"Its values run from {low:g} to {high:g}, which cannot be HU: {cause}. {_REMEDY}")
-    if min(level, around) > _BONE or (level < _LUNG and darker < _AIR):
+    if (too_bright and low >= 0) or min(level, around) > _BONE or (level < _LUNG and darker < _AIR):
         raise InputError(
-            f"The tumour reads {level:g} and its surroundings {around:g}, which cannot be HU: the rescale "
+            f"It reads {level:g} in the tumour and {around:g} around it, which cannot be HU: the rescale "
             f"intercept of about -1024 seems {'not applied' if level > 0 else 'applied twice'}. {_REMEDY}"
         )
     return ("The image shows neither fat nor air. Check that it is a CT in HU.",) if low >= 0 else ()

@@ -18,7 +18,7 @@ def possible_kidneys(
     """The segments asked for, such as "2,3" for both sides, or else those that seem to be kidneys."""
     others = [segment for segment in segments if segment is not tumour]
     text = "" if wanted is None else str(wanted).strip()
-    if text.lower() == NO_KIDNEY:
+    if _switched_off(wanted):
         return []
     if wanted is not None and text:
         found = matching_segments(others, wanted)
@@ -36,8 +36,14 @@ def possible_kidneys(
     return [segment for segment in others if named_like_kidney(segment.name or "")]
 
 
-def why_no_kidney(tried: Sequence[Segment]) -> str:
+def why_no_kidney(tried: Sequence[Segment], wanted: str | float | None) -> str:
+    if _switched_off(wanted):
+        return f"The kidney was switched off with {option('kidney')}."
     if tried:
         names = listed([segment.describe() for segment in tried])
         return f"The kidney was not found: the tumour does not touch {names}."
     return f"No segment is named like a kidney. Outline it, or say which it is with {option('kidney')}."
+
+
+def _switched_off(wanted: str | float | None) -> bool:
+    return isinstance(wanted, str) and wanted.strip().lower() == NO_KIDNEY

@@ -99,7 +99,7 @@ def load_region(
     with naming(ct_name):
         region = _crop(outline, np.maximum(margin_mm, [context_mm, context_mm, 0]), margin_voxels)
     if with_kidney:
-        region = replace(region, no_kidney="" if kidneys else why_no_kidney(candidates))
+        region = replace(region, no_kidney="" if kidneys else why_no_kidney(candidates, kidney))
     return replace(region, segment_name=chosen.name, lesion=choice, lesions_ml=lesions.volumes_ml)
 
 
