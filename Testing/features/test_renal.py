@@ -148,6 +148,15 @@ def test_a_film_of_kidney_around_the_tumour_or_a_gap_between_them_changes_little
         assert values["renal_contact_area"] == pytest.approx(contact, rel=0.35)
 
 
+@pytest.mark.parametrize(("side", "expected"), [("flat", 0.5), ("cylindrical", 0.55)])
+def test_the_outline_has_no_more_of_a_dome_than_the_kidney_has(side, expected):
+    z, y, x = np.ix_(np.arange(-60, 60, 3.0), np.arange(-45, 45), np.arange(-40, 55) + 0.5)
+    across = (abs(x) < 30) & (abs(y) < 40) if side == "flat" else x**2 + y**2 < 30**2
+    labels = np.where((x - 30) ** 2 + y**2 + z**2 < 15**2, 2, across & (abs(z) < 55)).astype(np.uint8)
+    values = measured(as_image(np.where(labels, 100.0, -100), (1, 1, 3)), as_image(labels, (1, 1, 3)))
+    assert values["renal_exophytic_share"] == pytest.approx(expected, abs=0.03)
+
+
 def test_a_kidney_segment_may_include_the_tumour():
     ct, labels = scan(SMALL, slice_mm=5)
     layers = with_segments(

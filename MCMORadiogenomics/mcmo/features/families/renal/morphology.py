@@ -1,5 +1,7 @@
 """Growing and shrinking masks by millimetres. Spacings are in the arrays' order."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -36,7 +38,7 @@ def grown(mask: Bools, spacing: Floats, radius_mm: ArrayLike) -> Bools:
     return np.unpackbits(inner, axis=2, count=mask.shape[2]).view(bool)
 
 
-def _widened(bits: NDArray[np.uint8]) -> NDArray[np.uint8]:
+def _widened(bits: NDArray[Any]) -> NDArray[Any]:
     """Each bit with its two neighbours, across the borders of bytes."""
     widened = bits | (bits >> 1) | (bits << 1)
     widened[1:] |= bits[:-1] << 7

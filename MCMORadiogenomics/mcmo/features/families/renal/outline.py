@@ -17,26 +17,30 @@ from mcmo.features.families.renal.patch import Patch
 _SAMPLES = 3000
 _FEWEST_POINTS = 30
 _ON_HULL_MM = 2.0  # deeper surfaces are those of the sinus and of the tumour's bed
-_CLAW_SHARE = (
-    0.35  # of the tumour's radius: how thick the kidney is that it has lifted and wrapped around itself
-)
+# A tumour lifts the kidney beside it into claws. Their thickness, as a share of its radius and in bounds:
+_CLAW_SHARE = 0.35
 _CLAW_MM = (3.0, 12.0)
-_FADE_MM = 10.0
+_FADE_MM = 10.0  # the surface counts less in the fit, the farther it is from the tumour
 _MOST_ELONGATED = 2.6
 _MEAN_RADIUS_MM = (36, 45)  # of a large kidney, and of an ellipsoid that follows the tumour instead
 _DOME_MM = (25, 5)  # how far above the hull each of those is believed
 
 
 @dataclass(frozen=True, eq=False)
-class _Ellipsoid:
-    centre: Floats
-    axes: Floats
-    """Unit vectors, as columns."""
-    radii: Floats
+class _Quadric:
+    """The points p with p·Ap + b·p + c <= 0."""
+
+    matrix: Floats
+    slope: Floats
+    constant: float
 
     def holds(self, points: Floats) -> Bools:
-        scaled = (points - self.centre) @ (self.axes / self.radii)
-        return np.einsum("ij,ij->i", scaled, scaled) <= 1
+        return np.einsum("ij,ij->i", points @ self.matrix + self.slope, points) + self.constant <= 0
+
+    def mean_radius(self) -> float:
+        """Of an ellipsoid."""
+        level = self.slope @ np.linalg.solve(self.matrix, self.slope) / 4 - self.constant
+        return float(np.sqrt(max(level, 0) / np.cbrt(np.linalg.det(self.matrix))))
 
 
 def within_outline(kidney: Bools, patch: Patch, distances_from_tumour: Callable[[Floats], Floats]) -> Bools:
@@ -55,13 +59,16 @@ def within_outline(kidney: Bools, patch: Patch, distances_from_tumour: Callable[
     distances = distances_from_tumour(surface)
     heights = _highest(np.column_stack([inside[sample] * patch.spacing, np.ones(len(sample))]), planes.T)
     is_free = (heights > -_ON_HULL_MM) & (distances > claw_mm) & np.isfinite(distances)
-    ellipsoid = _fitted_ellipsoid(surface[is_free], np.exp(-distances[is_free] / _FADE_MM))
-    if ellipsoid is None:
+    if np.count_nonzero(is_free) < _FEWEST_POINTS:
         return within
 
-    dome_mm = np.interp(np.cbrt(ellipsoid.radii.prod()), _MEAN_RADIUS_MM, _DOME_MM)
+    # The free fit keeps a flat side flat, and the ellipsoid closes a surface that flares towards the tumour.
+    middle = surface[is_free].mean(axis=0)
+    free, ellipsoid = _fitted(surface[is_free] - middle, np.exp(-distances[is_free] / _FADE_MM))
+    dome_mm = np.interp(ellipsoid.mean_radius(), _MEAN_RADIUS_MM, _DOME_MM)
     under_dome = _within_planes(planes - [0, 0, 0, dome_mm], asked, patch.spacing) & ~within
-    within[under_dome] = ellipsoid.holds(np.argwhere(under_dome) * patch.spacing)
+    points = np.argwhere(under_dome) * patch.spacing - middle
+    within[under_dome] = free.holds(points) & ellipsoid.holds(points)
     return within
 
 
@@ -76,7 +83,7 @@ def _hull(mask: Bools, spacing: Floats) -> Floats:
 def _within_planes(planes: Floats, mask: Bools, spacing: Floats) -> Bools:
     """The mask's voxels behind every plane. A convex body cuts one stretch out of each row."""
     z, y = np.nonzero(mask.any(axis=2))
-    rows = np.column_stack([z, y, np.ones(len(z))])
+    rows = np.column_stack([z, y, np.ones(len(z))]).astype(float)
     normal_z, normal_y, normal_x, offset = planes.T * np.append(spacing, 1)[:, None]
     normal_x = np.where(normal_x == 0, 1e-12, normal_x)
     to_crossing = np.array([normal_z, normal_y, offset]) / -normal_x
@@ -94,29 +101,24 @@ def _highest(rows: Floats, columns: Floats) -> Floats:
     return np.concatenate([(block @ columns).max(axis=1) for block in blocks])
 
 
-def _fitted_ellipsoid(points: Floats, weights: Floats) -> _Ellipsoid | None:
-    """By weighted least squares, no more elongated than a kidney is. None if the points give none."""
-    if len(points) < _FEWEST_POINTS:
-        return None
-    middle = points.mean(axis=0)
-    points = points - middle
+def _fitted(points: Floats, weights: Floats) -> tuple[_Quadric, _Quadric]:
+    """By weighted least squares: the best quadric, and an ellipsoid no more elongated than a kidney."""
     linear = np.column_stack([points, np.ones(len(points))])
 
     def solve(terms: Floats, target: Floats) -> Floats:
         root = np.sqrt(weights)
         return np.asarray(np.linalg.lstsq(terms * root[:, None], target * root)[0], float)
 
-    # Any quadric, scaled to a trace of 1, which favours no direction.
+    def placed(matrix: Floats) -> _Quadric:
+        solution = solve(linear, -np.einsum("ij,ij->i", points @ matrix, points))
+        return _Quadric(matrix, solution[:3], solution[3])
+
+    # The matrix is scaled to a trace of 1, which favours no direction.
     z, y, x = points.T
     quadratic = np.column_stack([z * z - x * x, y * y - x * x, 2 * z * y, 2 * z * x, 2 * y * x])
     zz, yy, zy, zx, yx = solve(np.hstack([quadratic, linear]), -x * x)[:5]
-    curvatures, axes = np.linalg.eigh([[zz, zy, zx], [zy, yy, yx], [zx, yx, 1 - zz - yy]])
+    matrix = np.array([[zz, zy, zx], [zy, yy, yx], [zx, yx, 1 - zz - yy]])
 
-    # Then its place and size again, for the nearest shape that a kidney can have.
+    curvatures, axes = np.linalg.eigh(matrix)
     curvatures = np.maximum(curvatures, curvatures.max() / _MOST_ELONGATED**2)
-    *slope, constant = solve(linear, -((points @ axes) ** 2) @ curvatures)
-    centre = -(slope @ axes) / (2 * curvatures)
-    level = curvatures @ centre**2 - constant
-    if level <= 0:
-        return None
-    return _Ellipsoid(middle + axes @ centre, axes, np.sqrt(level / curvatures))
+    return placed(matrix), placed(axes * curvatures @ axes.T)
