@@ -36,6 +36,7 @@ SAVED_AS = {
     "old Mac line ends": joined(end="\r").encode(),
     "no last line end": joined().rstrip().encode(),
     "gzip": gzip.compress(joined().encode()),
+    "cells padded with NUL": joined().replace("Bern", "Bern\0").encode(),
     "stray spaces": joined(" , ", " \n").encode(),
     "every cell quoted": joined(rows=[[f'"{cell}"' for cell in row] for row in ROWS], separator=";").encode(),
     "title rows": f"Kidney study, 2024\n\nExported by:,Radiology\n{joined()}".encode(),

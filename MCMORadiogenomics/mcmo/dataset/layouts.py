@@ -36,5 +36,4 @@ def _turned(table: Table, naming: list[str], progress: Progress | None) -> Table
         cases.insert(0, CASE_ID, [name.removeprefix(UNNAMED) for name in cases.index])
     turned = open_case_table(cases.reset_index(drop=True))
     note = f"{table.name} has its features in rows, so each of its columns was read as a case."
-    grid = replace(turned.grid, name=table.name)
-    return replace(turned, grid=grid, notation=table.notation, notes=(*table.notes, note))
+    return replace(turned, name=table.name, notation=table.notation, notes=(*table.notes, note))

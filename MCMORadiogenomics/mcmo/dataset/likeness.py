@@ -82,7 +82,7 @@ def identical_rows(values: Floats) -> Iterator[tuple[int, int]]:
         return
     first: dict[bytes, int] = {}
     suspects = pd.Series(np.nan_to_num(values[:, :_MOST_FEATURES], posinf=0, neginf=0).sum(axis=1))
-    for row in np.flatnonzero(suspects.duplicated(keep=False)):
+    for row in np.flatnonzero(suspects.duplicated(keep=False)).tolist():
         twin = first.setdefault(values[row].tobytes(), row)
         if twin != row and len(np.unique(values[row])) > _ENOUGH_FEATURES / 2:
             yield twin, row

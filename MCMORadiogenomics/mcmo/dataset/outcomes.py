@@ -82,10 +82,12 @@ def column_outcome(joined: Joined, selection: Selection, name: str, positive_val
     column = joined.find(name)
     cells = categories_of(joined, column).where(selection.rows["unusable"] == "", "")
     sources = [match for match in joined.matches if find_columns([column], match.file.table)]
-    if sources and not any(match.keys.ne("").any() for match in sources) and cells.eq("").all():
-        classes, label_of = Classes("positive", "negative", is_gene=False, column=column), {}
-    else:
-        classes, label_of = sort_values(column, positive_values, cells)
+    if sources and cells.eq("").all():  # the report says which ids did not join
+        none = np.full(len(selection.used), np.nan)
+        report = _report(joined, selection, sources, none, ~np.isnan(none))
+        if not report.matched:
+            return Outcome(none, Classes("positive", "negative", is_gene=False, column=column), report, [])
+    classes, label_of = sort_values(column, positive_values, cells)
     by_row = cells.map(label_of).to_numpy(dtype=float)
     labels = _by_tumour(joined, selection, column, by_row)[selection.used].to_numpy(copy=True)
     report = _report(joined, selection, sources, labels, ~np.isnan(labels))

@@ -158,7 +158,7 @@ def _with_phases_paired(rows: pd.DataFrame, phases: list[str]) -> tuple[pd.DataF
     Also gives, by that row, the tumour's row in each phase.
     """
     open_rows = rows[rows["left_out"] == ""]
-    pairs = pair_phases(*(list(open_rows[name]) for name in (CASE_ID, PATIENT_ID, PHASE)), phases)
+    pairs = pair_phases(list(open_rows[CASE_ID]), list(open_rows[PATIENT_ID]), list(open_rows[PHASE]), phases)
     numbers = open_rows.index.to_numpy()[np.array(pairs, dtype=int).reshape(-1, len(phases))]
     partners = pd.DataFrame(numbers, index=numbers[:, 0], columns=phases)
     has_them_all = open_rows.groupby(PATIENT_ID)[PHASE].transform("nunique") == len(phases)

@@ -34,9 +34,10 @@ def holds_sides(cells: Iterable[str]) -> bool:
 def held_out(joined: Joined, selection: Selection) -> tuple[Bools, list[str]]:
     """Any row of a patient may give the side. A validation set is the test set only if there is no other."""
     rows, source = selection.rows, joined.table.source
-    words = pd.Series(list(map(_side, _split_cells(joined))), rows.index, dtype=object)
+    cells = pd.Series(_split_cells(joined), rows.index, dtype=object)
+    words = cells.map(_side)
     words = words[(words != "") & (rows["unusable"] == "")]
-    strays = words[~words.isin(_TRAINING | _TEST | _VALIDATION)]
+    strays = cells[words.index[~words.isin(_TRAINING | _TEST | _VALIDATION)]]
     if len(strays):
         raise InputError(
             f"{source}, row {strays.index[0]}: the {SPLIT} is {strays.iloc[0]!r}. Write train or test."

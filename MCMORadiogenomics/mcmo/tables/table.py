@@ -35,6 +35,7 @@ _HEADING = re.compile(r"\W{0,9}[^\W\d].{0,200}", re.DOTALL)
 class Table:
     """A table whose header has been found. It holds no open file."""
 
+    name: str
     grid: TextGrid | FrameGrid
     header: list[str]
     titles: list[Row]
@@ -43,10 +44,6 @@ class Table:
     """The first filled rows below it."""
     notation: Notation
     notes: tuple[str, ...] = ()
-
-    @property
-    def name(self) -> str:
-        return self.grid.name
 
     def read(
         self,
@@ -183,7 +180,7 @@ def _find_table(
     score = (len(header) > 1, likeness(top)[1], bool(below), top == 0 and regular, filled[top])
     # Spreadsheets separate with semicolons where the decimal mark is a comma.
     notation = find_notation(chain.from_iterable(below), "," if grid.separator == ";" else ".")
-    return score, Table(grid, header, rows[: top + 1], rows[top + 1 :], notation)
+    return score, Table(grid.name, grid, header, rows[: top + 1], rows[top + 1 :], notation)
 
 
 def _column_name(text: str, position: int) -> str:

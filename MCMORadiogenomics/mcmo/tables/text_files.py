@@ -198,7 +198,8 @@ def text_grids(path: Path, progress: Progress | None) -> tuple[list[TextGrid], l
     telling, size = _scan(path, progress)
     text = UnicodeDammit(telling, user_encodings=["utf-8", locale.getencoding(), "windows-1252", "latin-1"])
     encoding, decoded = str(text.original_encoding), str(text.unicode_markup)
-    if "\0" in decoded[:_BLOCK].rstrip("\0"):
+    start = decoded[:_BLOCK].rstrip("\0")
+    if start.count("\0") > len(start) / 10:
         raise InputError(f"{path} is neither text nor a workbook. Save it as .xlsx or CSV UTF-8.")
     notes = []
     example = None if encoding.startswith("utf") else _FOREIGN_CELL.search(decoded)

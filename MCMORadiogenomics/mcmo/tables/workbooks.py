@@ -5,12 +5,12 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 from python_calamine import (
-    CalamineSheet,
     CalamineWorkbook,
     MergedCellsNotSupported,
     SheetTypeEnum,
@@ -78,46 +78,52 @@ def workbook_grids(path: Path, progress: Progress | None) -> list[FrameGrid]:
     if path.stat().st_size > MAX_TABLE_BYTES:
         raise too_large(str(path), f"{MAX_TABLE_BYTES / 1e9:g} GB for a table")
     content = io.BytesIO(path.read_bytes())  # given a path, the readers would go by its extension
-    try:
+    with _refusing(path):
         padded = _zero_padded(content) if _may_pad(path, content) else {}
         content.seek(0)
         workbook = load_workbook(content)
-        titles = [
-            sheet.name
-            for sheet in workbook.sheets_metadata
-            if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
-        ]
-        sheets = {title: _load_sheet(workbook, title) for title in titles}
-    except (InputError, KeyboardInterrupt):
-        raise
-    except BaseException as error:  # the readers let through whatever their parsers raise, even Rust's panics
-        raise InputError(
-            f"{path} is damaged, has a password, or is not a workbook. Save it again as .xlsx or CSV."
-        ) from error
-    return [
-        _sheet_grid(f"{path}, sheet '{title}'", sheets[title], padded.get(title, {}))
-        for title in track(titles, f"Reading {path.name}", len(titles), progress)
-    ]
+    titles = []
+    for sheet in workbook.sheets_metadata:
+        if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet:
+            titles.append(sheet.name)
+    tracked = track(titles, f"Reading {path.name}", len(titles), progress)
+    return [_sheet_grid(path, workbook, title, padded.get(title, {})) for title in tracked]
 
 
-def _load_sheet(workbook: CalamineWorkbook, title: str) -> CalamineSheet:
-    try:
-        return workbook.get_sheet_by_name(title, load_merged_cells=True)
-    except MergedCellsNotSupported:  # .ods
-        return workbook.get_sheet_by_name(title, load_merged_cells=False)
-
-
-def _sheet_grid(name: str, sheet: CalamineSheet, padded: dict[tuple[int, int], str]) -> FrameGrid:
-    if sheet.total_height * sheet.total_width > MAX_CELLS:
-        raise too_large(name, f"{MAX_CELLS:,} cells")
-    cells = pd.DataFrame(sheet.to_python(skip_empty_area=False), dtype=object).to_numpy(copy=True)
-    for place, text in padded.items():
-        cells[place] = text
-    for (first, column), (last, last_column) in sheet.merged_cell_ranges or ():
+def _sheet_grid(
+    path: Path, workbook: CalamineWorkbook, title: str, padded: dict[tuple[int, int], str]
+) -> FrameGrid:
+    with _refusing(path):
+        try:
+            sheet = workbook.get_sheet_by_name(title, load_merged_cells=True)
+            merges = sheet.merged_cell_ranges
+        except MergedCellsNotSupported:  # .ods
+            sheet, merges = workbook.get_sheet_by_name(title, load_merged_cells=False), []
+        if sheet.total_height * sheet.total_width > MAX_CELLS:
+            raise too_large(str(path), f"{MAX_CELLS:,} cells")
+        cells = pd.DataFrame(sheet.to_python(skip_empty_area=False), dtype=object).to_numpy(copy=True)
+        for place, text in padded.items():
+            cells[place] = text
+    for (first, column), (last, last_column) in merges:
         if column == last_column and first < len(cells) and column < cells.shape[1]:
             filled = (cells[first : last + 1] != "").any(axis=1)
             cells[first : last + 1][filled, column] = cells[first, column]  # as an id over three phases
-    return FrameGrid(name, pd.DataFrame(cells, index=range(1, len(cells) + 1), dtype=object), [])
+    frame = pd.DataFrame(cells, index=range(1, len(cells) + 1), dtype=object)
+    return FrameGrid(f"{path}, sheet '{title}'", frame, column_names=[])
+
+
+@contextmanager
+def _refusing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # the readers let through whatever their parsers raise, even Rust's panics
+        if "limit exceeded" in str(error):
+            raise too_large(str(path), f"{MAX_CELLS:,} cells") from error
+        raise InputError(
+            f"{path} is damaged, has a password, or is not a workbook. Save it again as .xlsx or CSV."
+        ) from error
 
 
 def _may_pad(path: Path, content: io.BytesIO) -> bool:
