@@ -66,7 +66,7 @@ def test_a_model_from_a_table_of_unknown_settings_names_the_option_that_scans_ne
 
 def test_the_signal_feature_drives_the_score_and_a_flip_with_the_contour_is_indeterminate(model):
     gene, (mutant, wild) = model.genes["VHL"], USUAL[FEATURES].to_numpy(float)
-    (plain,) = predict_rows("VHL", gene, mutant[None], {})
+    (plain,) = predict_rows(model, "VHL", mutant[None], {})
     driver = explained(plain, gene.predictor, FEATURES, mutant, {}).drivers[0]
     middle_six = np.sort(simulated_table()["texture_contrast"])[27:33]
     assert (driver.feature, driver.training_median) == (
@@ -166,7 +166,9 @@ def test_a_confounded_model_withholds_its_calls_and_never_says_that_it_beats_cha
 def test_another_outcome_is_never_called_mutant(model):
     classes = Classes("grade 3 or 4", "grade 1 or 2", is_gene=False)
     gene = replace(model.genes["VHL"], classes=classes)
-    high, low = predict_rows("grade", gene, USUAL[FEATURES].to_numpy(float), {})
+    high, low = predict_rows(
+        replace(model, genes={"grade": gene}), "grade", USUAL[FEATURES].to_numpy(float), {}
+    )
     assert report.headline(low) == "grade: screens negative (grade 1 or 2)"
     for sentence in (
         report.probability_sentence(low),
@@ -180,7 +182,9 @@ def test_another_outcome_is_never_called_mutant(model):
 
 def test_a_notebook_shows_short_text_and_tables_in_which_names_stay_text(model):
     gene = model.genes["VHL"]
-    prediction, _ = predict_rows("<b>VHL", gene, USUAL[FEATURES].to_numpy(float), {})
+    prediction, _ = predict_rows(
+        replace(model, genes={"<b>VHL": gene}), "<b>VHL", USUAL[FEATURES].to_numpy(float), {}
+    )
     for shown in (model, gene, gene.predictor, gene.validation, prediction):
         assert len(repr(shown)) < 200
     for page in (prediction._repr_html_(), replace(model, name="<b>mine")._repr_html_()):

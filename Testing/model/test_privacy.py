@@ -75,12 +75,13 @@ def test_new_thresholds_give_the_figures_that_the_scores_in_case_order_do(traine
 
 def test_the_stored_scores_are_the_same_whichever_case_had_which(trained):
     _, study = trained
-    validation = study.validation
+    validation = replace(study.validation, folds=replace(study.validation.folds, patients=np.arange(61)))
     order = RNG.permutation(61)
     folds = replace(
         validation.folds,
         assignment=validation.folds.assignment[:, order],
         labels=validation.folds.labels[order],
+        patients=np.arange(61),
     )
     outcomes = []
     for (_, before), (_, after), outcome in zip(validation.folds, folds, validation.outcomes, strict=True):

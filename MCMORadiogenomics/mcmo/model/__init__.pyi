@@ -13,6 +13,8 @@ from .model import MODEL_FILE as MODEL_FILE
 from .model import PRIVATE as PRIVATE
 from .model import Model as Model
 from .model import load_model as load_model
+from .paths import BUILTIN_KIDNEY as BUILTIN_KIDNEY
+from .paths import model_path as model_path
 from .paths import record_path as record_path
 from .predicted import PREDICTIONS as PREDICTIONS
 from .predicted import PredictedCase as PredictedCase

@@ -74,7 +74,7 @@ def predict_regions(
         doubts += context_doubts(model, segment_name, phase)
     predictions = {}
     for outcome, gene in model.genes.items():
-        (prediction,) = predict_rows(outcome, gene, row[None], columns)
+        (prediction,) = predict_rows(model, outcome, row[None], columns)
         prediction = explained(prediction, gene.predictor, model.feature_names, row, columns)
         prediction = with_nudged_outlines(prediction, gene.predictor, nudged_rows, columns)
         predictions[outcome] = replace(prediction, notes=notes).doubted(doubts)

@@ -1,8 +1,11 @@
 """The reasons to withhold a call that a model's validation and a case's own values give."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from mcmo.base import Floats
+from mcmo.features import PhasedName
 from mcmo.learning import Columns, Predictor
 from mcmo.model.gene import GeneModel
 
@@ -17,14 +20,17 @@ def model_doubts(gene: GeneModel) -> list[str]:
     return []
 
 
-def case_doubts(predictor: Predictor, values: Floats, columns: Columns) -> list[list[str]]:
+def case_doubts(
+    predictor: Predictor, names: Sequence[str], values: Floats, columns: Columns
+) -> list[list[str]]:
     doubts: list[list[str]] = [[] for _ in values]
     usual = predictor.novelty.mean_range
     if usual:
+        phase = "".join(f"{phase} " for phase in PhasedName.parse(names[usual.feature]).phases)
         for row in np.flatnonzero(usual.excludes(values)):
             doubts[row].append(
-                f"The tumour's mean of {values[row, usual.feature]:.0f} HU is unlike the training cases "
-                f"({usual.low:.0f} to {usual.high:.0f} HU). Check the contrast phase and the outline."
+                f"The tumour's {phase}mean of {values[row, usual.feature]:.0f} HU is unlike the training "
+                f"cases ({usual.low:.0f} to {usual.high:.0f} HU). Check the contrast phase and outline."
             )
     for row in np.flatnonzero(predictor.novelty.is_distant(values)):
         doubts[row].append("The tumour's features, taken together, are unlike the training cases.")

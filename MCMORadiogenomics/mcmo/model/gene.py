@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from mcmo.base import Floats, Stored
+from mcmo.base import Floats, Ints, Stored
 from mcmo.dataset import Classes
 from mcmo.learning import Columns, Ensemble, Predictor, shift
 from mcmo.validation import FoldOutcome, Folds, Validation, assess
@@ -24,6 +24,8 @@ class GeneModel(Stored):
     classes: Classes = field(default_factory=Classes)
     private: bool = True
     """Whether it holds training patients' own features, or results that can be tied to them."""
+    test_doubted: bool = False
+    """Whether the study withheld its claim on the test set, as for a confounder there."""
 
     def __repr__(self) -> str:
         return f"<GeneModel: AUC {self.validation.metrics['auc']}, beats_chance={self.beats_chance}>"
@@ -36,12 +38,15 @@ class GeneModel(Stored):
     def beats_chance(self) -> bool:
         return self.validation.beats_chance and not self.confounders
 
-    def without_patients(self) -> "GeneModel":
+    def without_patients(self, patients: Ints | None = None) -> "GeneModel":
         """As it is saved. It stays private if its classifiers need the training cases themselves."""
         if not self.ensemble.pooled:
             return self
         return replace(
-            self, validation=self.validation.untied(), test=self.test and self.test.untied(), private=False
+            self,
+            validation=self.validation.untied(patients),
+            test=self.test and self.test.untied(),
+            private=False,
         )
 
     def with_thresholds(self, sensitivity: float, specificity: float) -> "GeneModel":
@@ -50,6 +55,10 @@ class GeneModel(Stored):
         if not before.pareto.fixed_offset and after.thresholds == before.thresholds:
             return self
         validation = self.validation.with_thresholds(after.thresholds)
+        if validation.beats_chance and not self.validation.beats_chance:  # no cut-off makes a discovery
+            validation = replace(
+                validation, metrics=validation.metrics | {"auc": self.validation.metrics["auc"]}
+            )
         test = None
         if self.test and self.test.outcomes:
             test = self.test.with_thresholds(after.thresholds, validation.calibration)

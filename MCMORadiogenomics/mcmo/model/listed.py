@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from mcmo.cohort import PHASE, READER, Case, patients_of, primary_rows
+from mcmo.cohort import PHASE, READER, Case, patients_of, primary_rows, region_of
 from mcmo.dataset import pair_phases
-from mcmo.features import region_for
 from mcmo.model.case import CaseResult
 from mcmo.model.model import Model
 from mcmo.model.predicted import PredictedCase
@@ -53,17 +52,7 @@ def predict_listed(
     regions = {}
     clinical: dict[str, str] = {}
     for scan in (tumour, *tumour.further):
-        regions[scan.phase] = region_for(
-            scan.image,
-            scan.mask,
-            scan.segment,
-            model.scan_settings(),
-            lesion=scan.lesion,
-            kidney=scan.kidney,
-            drawn_on=scan.drawn_on,
-            with_kidney=context_mm > 0,
-            context_mm=context_mm,
-        )
+        regions[scan.phase] = region_of(scan, model.scan_settings(), context_mm, with_kidney=context_mm > 0)
         for name, text in scan.columns.items():
             clinical[name] = clinical.get(name) or text
     result = model.predict_region(regions, clinical=clinical)

@@ -12,6 +12,7 @@ from mcmo.base import DocumentFormat, InputError, Progress, Stored, StrPath, che
 from mcmo.features import FeatureSettings, features_by_phase
 from mcmo.model.gene import GeneModel
 from mcmo.model.migrations import to_version_2
+from mcmo.model.paths import model_path
 from mcmo.model.predicted import to_frame
 from mcmo.model.prediction import Prediction
 from mcmo.model.scoring import predict_rows
@@ -50,6 +51,8 @@ class Model(Stored):
     """Short hashes of the training cases' features, by which a test on those very cases is refused."""
     scanners: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """For each column that names a scanner or a site, those of the training cases."""
+    remarks: tuple[str, ...] = ()
+    """What its author wants said with every prediction."""
 
     def __repr__(self) -> str:
         return f"<Model: {self.describe()}>"
@@ -80,12 +83,13 @@ class Model(Stored):
     @property
     def notes(self) -> tuple[str, ...]:
         """What every prediction of this model must say."""
-        return (DEMONSTRATION,) if self.synthetic else ()
+        return (DEMONSTRATION, *self.remarks) if self.synthetic else self.remarks
 
     def describe(self) -> str:
-        cases = max(gene.validation.cases for gene in self.genes.values())
-        plural = "s" if len(self.phases) > 1 else ""
-        phase = f" in the {' and '.join(self.phases)} phase{plural}" if self.phases else ""
+        cases = len(self.training_hashes)
+        phase = f" in the {self.phase} phase" if self.phase else ""
+        if len(self.phases) > 1:
+            phase = f" in the {', '.join(self.phases[:-1])} and {self.phases[-1]} phases"
         sentences = [f"{self.name} predicts {', '.join(self.genes)}. Trained on {cases} cases{phase}."]
         if self.population:
             sentences.append(f"Meant for: {self.population.rstrip('.')}.")
@@ -182,7 +186,8 @@ MODEL_FILE = DocumentFormat("model", 2, Model, migrations=(to_version_2,))
 
 
 def load_model(path: StrPath) -> Model:
-    """Read a model file. Nothing in it is run."""
+    """Read a model file, or "builtin:kidney". Nothing in it is run."""
+    path = model_path(path)
     model, saved_checksum = MODEL_FILE.read_with_checksum(path)
     vars(model)["checksum"] = saved_checksum  # reports name a model by it, so a migration must not change it
     try:
@@ -199,7 +204,7 @@ def _try_out(model: Model) -> None:
     for outcome, gene in model.genes.items():
         medians = gene.predictor.medians.reshape(1, len(model.feature_names))
         with np.errstate(all="ignore"):
-            (prediction,) = predict_rows(outcome, gene, medians, columns)
+            (prediction,) = predict_rows(model, outcome, medians, columns)
         if not 0 <= prediction.probability <= 1:
             raise ValueError("it gives no probability")
     _ = model.settings

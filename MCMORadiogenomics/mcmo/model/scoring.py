@@ -2,25 +2,29 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mcmo.base import Floats
 from mcmo.learning import Columns, Predictor
 from mcmo.model.doubts import case_doubts, model_doubts
-from mcmo.model.gene import GeneModel
 from mcmo.model.prediction import Driver, Prediction
 from mcmo.validation import CUT
+
+if TYPE_CHECKING:
+    from mcmo.model.model import Model
 
 _DRIVERS_SHOWN = 8
 
 
-def predict_rows(outcome: str, gene: GeneModel, values: Floats, columns: Columns) -> list[Prediction]:
+def predict_rows(model: "Model", outcome: str, values: Floats, columns: Columns) -> list[Prediction]:
+    gene = model.genes[outcome]
     solution_scores, votes = gene.predictor.scores_and_votes(values, columns)
     scores = gene.ensemble.pareto.score(solution_scores, gene.ensemble.thresholds)
     probabilities, general = gene.probabilities(scores), model_doubts(gene)
     predictions = []
-    for row, doubts in enumerate(case_doubts(gene.predictor, values, columns)):
+    for row, doubts in enumerate(case_doubts(gene.predictor, model.feature_names, values, columns)):
         prediction = Prediction(
             outcome=outcome,
             classes=gene.classes,

@@ -35,8 +35,8 @@ def predict_table(
     for start in track(starts, "Predicting", len(starts), progress):
         part = slice(start, start + _ROWS_AT_ONCE)
         given = {name: column[part] for name, column in columns.items()}
-        for outcome, gene in model.genes.items():
-            by_outcome[outcome] += predict_rows(outcome, gene, table.values[part], given)
+        for outcome in model.genes:
+            by_outcome[outcome] += predict_rows(model, outcome, table.values[part], given)
 
     cases, segments, phases = [], table.text(MEASURED_SEGMENT), table.text(PHASE)
     unseen = unseen_notes(model, facts)

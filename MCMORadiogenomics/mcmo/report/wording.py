@@ -78,7 +78,7 @@ def metric_rows(model: Model) -> list[list[str]]:
     for outcome, gene in model.genes.items():
         columns.append(_metric_column(outcome, gene.validation, measures, gene.beats_chance))
         if gene.test:
-            shown = gene.beats_chance and gene.test.beats_chance
+            shown = gene.beats_chance and gene.test.beats_chance and not gene.test_doubted
             columns.append(_metric_column(f"{outcome} (test set)", gene.test, measures, shown))
     return list(map(list, zip(*columns, strict=True)))
 

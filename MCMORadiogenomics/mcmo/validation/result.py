@@ -94,10 +94,15 @@ class Validation(Stored):
     ) -> "Validation":
         return assess(self.folds, tuple(map(FoldOutcome.unfixed, self.outcomes)), thresholds, calibration)
 
-    def untied(self) -> "Validation":
-        """The same figures, from scores that cannot be tied to a case, or to another outcome's scores."""
-        folds, outcomes = in_score_order(self.folds, self.outcomes)
-        folds = replace(folds, patients=_without_rare_sizes(folds.patients))
+    def untied(self, patients: Ints | None = None) -> "Validation":
+        """The same figures, from scores that cannot be tied to a case, or to another outcome's scores.
+
+        ``patients`` tells real patients from rows that the folds link only by their likeness.
+        """
+        linked = self.folds.patients.copy()
+        alone = _telltale_cases(linked if patients is None else patients)
+        linked[alone] = linked.max() + 1 + np.arange(alone.sum())
+        folds, outcomes = in_score_order(replace(self.folds, patients=linked), self.outcomes)
         if not folds.refitted:  # the model would give a known scan its very score, and so its label
             return replace(self, folds=folds, outcomes=())
         unmarked = tuple(replace(outcome, unlike=np.zeros_like(outcome.unlike)) for outcome in outcomes)
@@ -152,15 +157,15 @@ def by_round(folds: Folds, per_fold: Iterable[NDArray[Any]]) -> Floats:
     return values
 
 
-def _without_rare_sizes(patients: Ints) -> Ints:
-    """The one patient with three tumours could be told by that. Such a patient's last case stands alone."""
-    patients = patients.copy()
+def _telltale_cases(patients: Ints) -> Bools:
+    """The one patient with three tumours could be told by that. Without these cases, no number is rare."""
+    telltale = np.zeros(len(patients), dtype=bool)
     for size in range(np.bincount(patients).max(), 1, -1):
-        of_size = np.flatnonzero(np.bincount(patients) == size)
+        of_size = np.flatnonzero(np.bincount(patients[~telltale]) == size)
         if len(of_size) < FEWEST_PATIENTS:
             for patient in of_size:
-                patients[np.flatnonzero(patients == patient)[-1]] = patients.max() + 1
-    return patients
+                telltale[np.flatnonzero((patients == patient) & ~telltale)[-1]] = True
+    return telltale
 
 
 def _scores(folds: Folds, outcomes: Iterable[FoldOutcome], thresholds: tuple[float, float]) -> Floats:

@@ -1,6 +1,7 @@
 """mcmo predict"""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -16,7 +17,8 @@ from mcmo.cli.commands.extract import (
 from mcmo.cli.jobs import add_job_arguments, workers
 from mcmo.cli.output import add_output_arguments, print_json, print_notes, progress_from
 from mcmo.cli.predictions import print_case, print_cases
-from mcmo.model import PREDICTIONS, Model, load_model, load_regions, to_frame
+from mcmo.features import is_unenhanced
+from mcmo.model import BUILTIN_KIDNEY, PREDICTIONS, Model, load_model, load_regions, model_path, to_frame
 from mcmo.report import CasePage
 from mcmo.tables import loose_name
 
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="a model file")
+    parser.add_argument("model", metavar="MODEL", help=f"a model file, or {BUILTIN_KIDNEY}")
     parser.add_argument("image", nargs="?", metavar="IMAGE", help="a CT file or DICOM folder")
     parser.add_argument("mask", nargs="?", metavar="MASK", help="its segmentation")
     add_region_arguments(parser)
@@ -90,7 +92,7 @@ def _check(arguments: Namespace) -> None:
         raise InputError(
             "--segment, --lesion and --kidney choose what to measure. A table is measured already."
         )
-    inputs = [arguments.model, arguments.mask, *sources]
+    inputs = [model_path(arguments.model), arguments.mask, *sources]
     if arguments.cohort:
         from mcmo.cohort import list_in  # one scan is predicted without pandas
 
@@ -112,7 +114,7 @@ def _predict_one(model: Model, arguments: Namespace) -> CasePage:
         context_mm=_context_mm(bool(arguments.report)),
     )
     result = model.predict_region(regions, clinical=clinical, progress=progress_from(arguments))
-    print_notes(result.notes)
+    _print_new_notes(model, result.notes)
     case = result.named(arguments.case_id or "case", {"phase": ",".join(images)} if arguments.phase else {})
     return CasePage.of(result, case) if arguments.report else CasePage(case)
 
@@ -132,7 +134,7 @@ def _clinical_values(model: Model, pairs: list[str]) -> dict[str, str]:
 def _scans(model: Model, arguments: Namespace) -> tuple[dict[str, str], dict[str, str]]:
     """The CTs and the outlines, by phase."""
     if len(model.phases) > 1 and not (arguments.phase and arguments.scan):
-        first, *others = model.phases
+        first, *others = sorted(model.phases, key=is_unenhanced)  # tumours are outlined with contrast
         example = " ".join(f"--scan {phase} CT" for phase in others)
         raise InputError(f"{model.name} needs several phases. Give IMAGE MASK --phase {first} {example}.")
     if len(model.phases) < 2 and arguments.scan:
@@ -164,7 +166,7 @@ def _predict_table(model: Model, arguments: Namespace) -> list[CasePage]:
     from mcmo.model import predict_table  # one scan is predicted without pandas
 
     cases, notes = predict_table(model, arguments.table, progress_from(arguments))
-    print_notes(notes)
+    _print_new_notes(model, notes)
     return [CasePage(case) for case in cases]
 
 
@@ -175,13 +177,18 @@ def _predict_cohort(model: Model, arguments: Namespace) -> "tuple[list[CasePage]
     model.scan_settings()
     progress = progress_from(arguments)
     cohort = cohort_from(arguments)
-    print_notes([*model.notes, *cohort.notes])
+    print_notes(cohort.notes)
     tumours = listed_tumours(model, cohort.included)
     work = partial(_predict_listed, model, pictured=bool(arguments.report))
     with workers(arguments) as n_jobs:
         running = run_cases(work, tumours, n_jobs=n_jobs, stage="Predicting", progress=progress)
         outcomes = [outcome for _, outcome in running]
     return [o for o in outcomes if isinstance(o, CasePage)], [o for o in outcomes if isinstance(o, Failure)]
+
+
+def _print_new_notes(model: Model, notes: Iterable[str]) -> None:
+    """The model's own are in its description, and in each JSON record."""
+    print_notes(note for note in notes if note not in model.notes)
 
 
 def _write_files(model: Model, pages: list[CasePage], arguments: Namespace) -> None:
