@@ -1,4 +1,5 @@
 PYTHON ?= python3
+PYTHON312 ?= python3.12
 ifeq ($(OS),Windows_NT)
 BIN := .venv/Scripts
 else
@@ -6,13 +7,16 @@ BIN := .venv/bin
 endif
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint bench package clean
+.PHONY: demo test test-windows lint bench pictologics package clean
 
 demo: .venv/engine.installed
 	$(BIN)/mcmo demo
 
 test: lint
 	$(BIN)/python -m pytest --numprocesses auto --dist loadfile
+
+test-windows:
+	PYTHON=$(PYTHON) tools/test_windows.sh $(ONLY)
 
 lint: .venv/test.installed
 	$(BIN)/ruff check .
@@ -22,6 +26,11 @@ lint: .venv/test.installed
 
 bench: .venv/bench.installed
 	$(BIN)/python -m benchmarks $(ONLY)
+
+# A peer of the benchmarks, which needs Python 3.12 and libraries of its own.
+pictologics: | .venv/pyvenv.cfg
+	$(PYTHON312) -m venv .venv/pictologics
+	.venv/pictologics/$(notdir $(BIN))/python -m pip install --quiet pictologics==0.9.0
 
 package:
 	$(PYTHON) tools/package.py

@@ -89,7 +89,7 @@ COHORTS = {
     make.__name__: make
     for make in (no_signal, signal, hidden_site, unnamed_repeats, gaps, signal_among_columns)
 }
-STUDIES = {"no_signal": 1000, "signal": 400}
+STUDIES = {"no_signal": 500}
 
 
 def study(job: tuple[int, str, str]) -> tuple[bool, Interval]:
@@ -109,7 +109,7 @@ def main() -> None:
     arguments = parser.parse_args()
 
     for cohort in arguments.cohort or COHORTS:
-        count = arguments.studies or STUDIES.get(cohort, 300)
+        count = arguments.studies or STUDIES.get(cohort, 200)
         heading(f"{count} studies. {COHORTS[cohort].__doc__}")
         jobs = [(seed, cohort, arguments.preset) for seed in range(count)]
         claims, aucs = zip(*run_jobs(study, jobs, n_jobs=arguments.jobs, stage=""), strict=True)

@@ -10,7 +10,7 @@ from mcmo.learning import check_seed
 from mcmo.model import CaseResult
 from mcmo.report import CONTEXT_MM, write_case_report, write_report
 from mcmo.samples.synthetic import synthetic_case, write_cohort, write_multicentre_cohort
-from mcmo.study import Study, StudyOptions, Workers, run_study, save_with_record
+from mcmo.study import Study, StudyOptions, Workers, save_with_record, train_model
 
 NEW_CASE_ID = "new-case"
 _NOTICE = "SYNTHETIC.txt"
@@ -24,7 +24,7 @@ def run_demo(folder: Path, seed: int, n_jobs: int, progress: Progress | None) ->
     extract_cohort(cohort, table, settings=FeatureSettings(), n_jobs=n_jobs, progress=progress)
 
     options, workers = StudyOptions(seed=seed), Workers(n_jobs, progress)
-    model, study = run_study(table, options, workers, "The demonstration model", "trying the software")
+    model, study = train_model(table, options, workers, "The demonstration model", "trying the software")
     save_with_record(model, study, model_file)
     write_report(study, folder / "study.html", progress)
 

@@ -19,7 +19,7 @@ from .declaration import declarations as declarations
 from .design import too_few as too_few
 from .evaluation import Evaluation as Evaluation
 from .evaluation import Summary as Summary
-from .new_study import run_study as run_study
+from .new_study import train_model as train_model
 from .options import DATA as DATA
 from .options import StudyOptions as StudyOptions
 from .options import flag_of as flag_of

@@ -8,7 +8,7 @@ from mcmo.model import Model
 from mcmo.study.crossvalidation import Workers
 from mcmo.study.declaration import Use, declarations, documented_with
 from mcmo.study.external import validate_externally
-from mcmo.study.new_study import run_study
+from mcmo.study.new_study import run_study, train_model
 from mcmo.study.options import StudyOptions
 from mcmo.study.record import STUDY_FILE, Study, load_study
 from mcmo.study.recorded_study import reopen
@@ -48,7 +48,7 @@ def train(
     chosen, workers = _options_and_workers({"genes": genes, **options}, classifier, progress)
     if record is not None:
         check_output(record, kind=STUDY_FILE.kind)
-    model, study = run_study(table, chosen, workers, name, intended_for)
+    model, study = train_model(table, chosen, workers, name, intended_for)
     if record is not None:
         study.save(record)
     return model
@@ -91,7 +91,7 @@ def run_evaluation(
 ) -> Study:
     """A saved model on new cases, a recorded study, or else a new study."""
     if model is None and study is None:
-        return run_study(table, options, workers)[1]
+        return run_study(table, options, workers)
     options.require_use(Use.RECORD if model is None else Use.MODEL)
     record = study if study is None or isinstance(study, Study) else load_study(study)
     if model is not None:

@@ -46,6 +46,8 @@ def described_columns(dataset: Dataset, options: StudyOptions, outcome: str) -> 
     usual = set(map(loose_name, _USUALLY_DESCRIBED)) - {
         loose_name(dataset.classes[outcome].column or outcome)
     }
+    if "," in (dataset.phase or ""):  # each tumour has them all
+        usual.remove("phase")
     found = [name for name in dataset.columns if loose_name(name) in usual]
     return _once([*options.clinical, *options.by, *found, *site_columns(dataset, options)])
 

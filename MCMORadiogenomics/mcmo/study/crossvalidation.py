@@ -73,11 +73,13 @@ class Fits:
         return scores
 
 
-def cross_validate(designs: Mapping[str, Design], plan: Plan, workers: Workers) -> dict[str, Fits]:
+def cross_validate(
+    designs: Mapping[str, Design], plan: Plan, workers: Workers, *, to_save: bool = False
+) -> dict[str, Fits]:
     """Every outcome's final fit and folds, as one queue so that no core waits."""
     jobs: list[partial[Any]] = []
     for design in designs.values():
-        jobs.append(partial(_run_final, design, plan))
+        jobs.append(partial(_run_final, design, plan, to_save))
         jobs += [partial(run_fold, design.cases, held_out, plan) for _, held_out in design.folds]
     stage = f"Validating {', '.join(designs)}"
     results = iter(list(run_jobs(_run, jobs, n_jobs=workers.n_jobs, stage=stage, progress=workers.progress)))
@@ -113,8 +115,9 @@ def _run(job: Callable[[], Any]) -> Any:
         return job()
 
 
-def _run_final(design: Design, plan: Plan) -> FinalFit:
-    predictor, rivals = fit_final(design.cases, plan)
+def _run_final(design: Design, plan: Plan, to_save: bool) -> FinalFit:
+    fit = fit_final if to_save else fit_with_rivals
+    predictor, rivals = fit(design.cases, plan)
     return FinalFit(predictor, scores_by(rivals, design.test_cases) if design.test_cases else {})
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from mcmo.base import InputError, StrPath, checksum, decode
 from mcmo.dataset import Dataset
 from mcmo.learning import Cases, Plan
-from mcmo.model import Model, context_doubts, load_model, parse_columns, record_path, unseen_notes
+from mcmo.model import Model, context_doubts, load_model, model_path, parse_columns, record_path, unseen_notes
 from mcmo.study.cases import labelled_cases, read_dataset, row_hashes
 from mcmo.study.crossvalidation import Workers, scores_by
 from mcmo.study.design import check_analyses, too_few
@@ -65,7 +65,7 @@ def validate_externally(
     return Study(
         options=options.recorded(),
         recipe=plan.recipe,
-        inputs=input_files(table, options, model=source),
+        inputs=input_files(table, options, model=None if isinstance(source, Model) else model_path(source)),
         libraries=library_versions(),
         cohort=replace(cohort, synthetic=cohort.synthetic or model.synthetic),
         evaluations=evaluations,

@@ -1,5 +1,6 @@
 """A study from start to end: check the design, validate, fit on every training case, and describe."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -23,52 +24,60 @@ from mcmo.validation import assess
 DEFAULT_NAME = "MCMO model"
 
 
-def run_study(
-    table: Source | None,
-    options: StudyOptions,
-    workers: Workers,
-    name: str | None = None,
-    intended_for: str = "",
+def run_study(table: Source | None, options: StudyOptions, workers: Workers) -> Study:
+    return _run(table, options, workers, to_save=False)[2]
+
+
+def train_model(
+    table: Source, options: StudyOptions, workers: Workers, name: str | None = None, intended_for: str = ""
 ) -> tuple[Model, Study]:
-    options.plan()  # its refusals need no table
-    dataset, options = read_dataset(table, options, workers.progress)
-    inquiry = Inquiry(dataset, options, options.plan(), workers)
-    designs, cautions = design_study(inquiry)
-
-    genes, evaluations = {}, {}
-    for outcome, fits in cross_validate(designs, inquiry.plan, workers).items():
-        genes[outcome], evaluations[outcome] = _evaluate(inquiry, outcome, designs[outcome], fits)
-
-    trained = np.unique(np.concatenate([design.cases.rows for design in designs.values()]))
-    cohort = summarise_cohort(dataset, options, list(evaluations))
+    inquiry, genes, study = _run(table, options, workers, to_save=True)
+    dataset, options = inquiry.dataset, inquiry.options
     model = Model(
         name=name or DEFAULT_NAME,
         population=intended_for,
         phase=dataset.phase,
         synthetic=dataset.synthetic,
         feature_names=dataset.feature_names,
-        extraction=cohort.extraction,
+        extraction=study.cohort.extraction,
         clinical=_variables(dataset, options),
-        genes=genes,
+        genes={outcome: gene.without_patients() for outcome, gene in genes.items()},
         options=encode(replace(inquiry.plan, compare=False))
         | {"group": options.group, "phase": options.phase},
         scanners=sources_in_training(inquiry),
-        libraries=library_versions(),
-        training_hashes=tuple(sorted(row_hashes(dataset.values[trained]))),
+        libraries=study.libraries,
+        training_hashes=_training_hashes(dataset, genes),
     )
+    return model, replace(study, model_sha256=model.checksum)
+
+
+def _run(
+    table: Source | None, options: StudyOptions, workers: Workers, *, to_save: bool
+) -> tuple[Inquiry, dict[str, GeneModel], Study]:
+    options.plan()  # its refusals need no table
+    dataset, options = read_dataset(table, options, workers.progress)
+    inquiry = Inquiry(dataset, options, options.plan(), workers)
+    designs, cautions = design_study(inquiry)
+    genes, evaluations = {}, {}
+    for outcome, fits in cross_validate(designs, inquiry.plan, workers, to_save=to_save).items():
+        genes[outcome], evaluations[outcome] = _evaluate(inquiry, outcome, designs[outcome], fits)
     study = Study(
         options=options.recorded(),
         recipe=inquiry.plan.recipe,
         inputs=input_files(table, options),
-        libraries=model.libraries,
-        cohort=cohort,
+        libraries=library_versions(),
+        cohort=summarise_cohort(dataset, options, list(evaluations)),
         evaluations=evaluations,
         notes=(*dataset.notes, *_data_notes(dataset, options)),
         cautions=tuple(cautions),
-        model_sha256=model.checksum,
-        training_sha256=checksum(model.training_hashes),
+        training_sha256=checksum(_training_hashes(dataset, genes)),
     )
-    return model, study
+    return inquiry, genes, study
+
+
+def _training_hashes(dataset: Dataset, outcomes: Iterable[str]) -> tuple[str, ...]:
+    labelled = np.isfinite([dataset.labels[outcome] for outcome in outcomes]).any(axis=0)
+    return tuple(sorted(row_hashes(dataset.values[labelled & ~dataset.is_test])))
 
 
 def _evaluate(inquiry: Inquiry, outcome: str, design: Design, fits: Fits) -> tuple[GeneModel, Evaluation]:
@@ -88,7 +97,8 @@ def _evaluate(inquiry: Inquiry, outcome: str, design: Design, fits: Fits) -> tup
             seen=sources_in_training(inquiry),
         )
         evaluation = replace(evaluation, test_set=test_set)
-    return replace(gene, test=evaluation.test).without_patients(), evaluation
+        gene = replace(gene, test=test_set.validation, test_confounders=test_set.confounders)
+    return gene, evaluation
 
 
 def _variables(dataset: Dataset, options: StudyOptions) -> tuple[Variable, ...]:

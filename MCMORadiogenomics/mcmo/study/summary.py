@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from mcmo.base import Floats, Stored, checksum, encode, numbered
+from mcmo.cohort import OUTLINE_FROM
 from mcmo.dataset import Dataset, LeftOut
 from mcmo.features import describe_feature
 from mcmo.learning import icc, paired_readings
@@ -51,6 +52,8 @@ class CohortSummary(Stored):
     site_effects: dict[str, SiteEffect]
     sha256: str
     """Of the ids, features, labels and clinical values, however their files were saved."""
+    carried_outlines: bool = False
+    """Whether any outline was carried over from another phase."""
     has_test_set: bool = False
     outcomes: tuple[str, ...] = ()
     """Those that the hash covers."""
@@ -71,6 +74,7 @@ def summarise_cohort(dataset: Dataset, options: StudyOptions, outcomes: list[str
         agreement=_agreement(dataset),
         site_effects={name: _site_effect(dataset, name) for name in several},
         sha256=content_hash(dataset, options, outcomes),
+        carried_outlines=_has_carried_outlines(dataset),
         has_test_set=bool(dataset.is_test.any()),
         outcomes=tuple(outcomes),
     )
@@ -100,6 +104,11 @@ def _site_effect(dataset: Dataset, column: str) -> SiteEffect:
     )
     counts = (differing, tested, differing & ~shape, tested & ~shape)
     return SiteEffect(int(levels.max()) + 1, *(int(count.sum()) for count in counts))
+
+
+def _has_carried_outlines(dataset: Dataset) -> bool:
+    names = [name for name in dataset.columns if name.startswith(OUTLINE_FROM)]
+    return bool((dataset.columns[names] != "").any(axis=None))
 
 
 def _agreement(dataset: Dataset) -> Agreement | None:

@@ -6,6 +6,7 @@ from mcmo.cli.dataset import options_from
 from mcmo.cli.jobs import workers
 from mcmo.cli.output import progress_from
 from mcmo.cli.study import add_study_arguments, check_study_outputs, print_study, write_study_files
+from mcmo.model import model_path
 from mcmo.study import STUDY_FILE, Workers, run_evaluation
 
 
@@ -32,7 +33,7 @@ def run(arguments: Namespace) -> int:
     check_study_outputs(
         arguments,
         [(arguments.record, STUDY_FILE.kind)],
-        [arguments.model, None if extends else arguments.study],
+        [arguments.model and model_path(arguments.model), None if extends else arguments.study],
     )
     with workers(arguments) as n_jobs:
         study = run_evaluation(

@@ -9,7 +9,7 @@ from mcmo.cli.jobs import workers
 from mcmo.cli.output import print_notes, progress_from
 from mcmo.cli.study import add_study_arguments, check_study_outputs, print_study, write_study_files
 from mcmo.model import MODEL_FILE, record_path
-from mcmo.study import STUDY_FILE, Workers, run_study, save_with_record
+from mcmo.study import STUDY_FILE, Workers, save_with_record, train_model
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,7 +28,7 @@ def run(arguments: Namespace) -> int:
     check_study_outputs(arguments, [(output, MODEL_FILE.kind), (record, STUDY_FILE.kind)], [])
     with workers(arguments) as n_jobs:
         running = Workers(n_jobs, progress_from(arguments))
-        model, study = run_study(arguments.table, options, running, name, arguments.intended_for)
+        model, study = train_model(arguments.table, options, running, name, arguments.intended_for)
     save_with_record(model, study, output)
     write_study_files(arguments, study)
     print_study(study, arguments.json)

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from mcmo.base import counted
-from mcmo.features import FeatureSettings
+from mcmo.features import FeatureSettings, is_unenhanced
 from mcmo.report.learner import Learner
 from mcmo.report.parts import joined
 from mcmo.report.section import Result, Section, sections_of
@@ -56,10 +56,13 @@ class Methods(Section):
     @property
     def phases(self) -> str:
         if self.cohort.phase:
-            several = "," in self.cohort.phase
+            phases = self.cohort.phase.split(",")
+            if len(phases) == 1:
+                return f"Features came from the {phases[0]} phase."
+            kinds = " (enhancement and washout)" if any(map(is_unenhanced, phases)) else ""
             return (
-                f"Features came from the {joined(self.cohort.phase.split(','))} "
-                f"phase{'s, side by side' if several else ''}."
+                f"Features came from the {joined(phases)} phases, side by side, with the changes in "
+                f"attenuation between them{kinds}. Patients who lacked a phase were left out."
             )
         if not self.found(Setting):
             return ""
@@ -80,6 +83,8 @@ class Methods(Section):
     @property
     def features(self) -> str:
         count = f"Each tumour had {len(self.cohort.feature_names)} features."
+        if self.cohort.carried_outlines:
+            count += " Scans with no outline took it from another phase, by a local translation."
         if self.cohort.extraction is None:
             return f"{count} The table did not say how they were extracted."
         return f"{count} {FeatureSettings.from_dict(self.cohort.extraction).describe()}"
