@@ -1,3 +1,4 @@
+import csv
 import gzip
 import zipfile
 from datetime import datetime
@@ -114,6 +115,7 @@ def test_a_workbook_that_states_too_small_a_size_is_read_whole(tmp_path):
         (b"", "is empty"),
         (b"case_id,a\nP1,1,5\n", "row 2 has 3 cells"),
         (b'case_id,a\nP1,"5 cm\nP2,1\n', "row 2: a quotation mark"),
+        (b'case_id,a\nP1,"5 cm\nP2,"6 cm\n', "row 2: a quotation mark"),
         (b"case_id,a,a\nP1,1,2\n", "several columns named a"),
         (gzip.compress(joined().encode())[:-12], "damaged or cut short"),
         (b"PK\3\4 not a workbook", "is not a workbook"),
@@ -230,3 +232,23 @@ def test_chunks_hold_the_chosen_columns_of_every_row(tmp_path, monkeypatch):
     assert len(parts) > 5
     assert cells(pd.concat(parts)) == [["b", "case_id"], *([f"{n:03}", f"P{n}"] for n in range(100))]
     assert pd.concat(parts).index.tolist() == list(range(3, 103))
+
+
+CELLS = st.sampled_from(
+    ["x", "1.5", "é", "", " y", '5" long', 'a "b', '"q\nr"', '"s,t"', '"a ""b"""', ' "u" v']
+)
+
+
+@given(
+    st.lists(st.lists(CELLS, min_size=1, max_size=3), max_size=12), st.sampled_from(["a", "b", "ab", "abc"])
+)
+def test_rows_split_as_the_csv_module_splits_them_wherever_a_block_ends(tmp_path_factory, rows, names):
+    lines = [",".join(row) for row in rows]
+    path = write(tmp_path_factory.mktemp("blocks") / "t.csv", "a,b,c", *lines)
+    expected = {}
+    for number, row in enumerate(csv.reader(lines, skipinitialspace=True), start=2):
+        if any(row):
+            expected[number] = {name: [*row, "", ""]["abc".index(name)].strip() for name in names}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(text_files, "_BLOCK", 1)
+        assert table.open_table(path, "abc").read(list(names)).to_dict("index") == expected

@@ -26,7 +26,7 @@ Source: TypeAlias = StrPath | pd.DataFrame
 
 _SAMPLED_ROWS = 60
 _SAMPLED_CELLS = 20_000
-_CELLS_AT_ONCE = 2**22
+_CELLS_AT_ONCE = 2**21
 _MOST_COMMENTS = 100_000
 _HEADING = re.compile(r"\W{0,9}[^\W\d].{0,200}", re.DOTALL)
 
@@ -72,7 +72,7 @@ class Table:
         self, columns: Sequence[str], *, required: Collection[str] = (), progress: Progress | None = None
     ) -> Iterator[pd.DataFrame]:
         """Text as `read` gives it, a part at a time and with no limit on the rows."""
-        return self._chunks(columns, (), required, _CELLS_AT_ONCE // len(self.header), progress)
+        return self._chunks(columns, (), required, _CELLS_AT_ONCE // len(columns), progress)
 
     def _chunks(
         self,
@@ -193,5 +193,5 @@ def _clean_text(cells: pd.Series) -> pd.Series:
         codes, distinct = pd.factorize(cells)
     except TypeError:  # a DataFrame may hold lists or arrays
         codes, distinct = pd.factorize(cells.map(as_text, na_action="ignore"))
-    texts = np.array([*(clean(as_text(cell)) for cell in distinct), ""], dtype=object)
-    return pd.Series(texts[codes], cells.index, dtype=object)
+    texts = np.array([*map(clean, map(as_text, distinct)), ""], dtype=object)
+    return pd.Series(texts[codes], cells.index, dtype=object, copy=False)

@@ -20,6 +20,7 @@ from zlib_ng import gzip_ng, zlib_ng
 from mcmo.base import InputError, Progress, listed
 from mcmo.tables.grid import Request, Row
 from mcmo.tables.limits import MAX_FILE_BYTES, MAX_LINE_LENGTH, MAX_LINES, MAX_TABLE_BYTES, too_large
+from mcmo.tables.rows import Rows, find_rows
 
 SEPARATORS = "\t;,|"
 _BLOCK = 2**16
@@ -61,10 +62,10 @@ class TextGrid:
         return str(self.path)
 
     def rows(self) -> Iterator[Row]:
-        for numbers, lines, _ in self._blocks(None):
-            for number, line in zip(numbers, lines, strict=True):
-                if line.lstrip(self._blank):
-                    yield number, self._split(line)
+        for numbers, rows in self._blocks(None):
+            for position, number in enumerate(numbers):
+                if rows.row(position).lstrip(self._blank):
+                    yield number, self._split(number, rows.row(position))
 
     def chunks(self, request: Request, progress: Progress | None) -> Iterator[pd.DataFrame]:
         """The filled rows below the header, by row number and position."""
@@ -102,82 +103,62 @@ class TextGrid:
         return f'{self.separator} \t"\xa0'
 
     def _body(self, request: Request, taken: list[int], progress: Progress | None) -> Iterator[str]:
-        """Rows as wide as the header, in blocks of text. Their numbers are added to `taken`."""
-        top, width, heading = request.header[0], len(request.header[1]), ""
-        wanted = max(request.positions) + 1
-        for numbers, lines, separators in self._blocks(progress):
+        """The rows for pandas, in blocks of text. Their numbers are added to `taken`."""
+        top, width, wanted = request.header[0], len(request.header[1]), max(request.positions) + 1
+        heading = ""
+        for numbers, rows in self._blocks(progress):
             if top in numbers:
-                heading = lines[numbers.index(top)]  # files that were pasted together repeat it
-            is_kept = np.array([line != heading and line.lstrip(self._blank) != "" for line in lines], bool)
-            is_kept[: max(0, top - numbers.start)] = False
-            for at in np.flatnonzero(is_kept & (np.array(separators) != width - 1)):
-                lines[at] = self._fitted(numbers[at], lines[at], width, request.needed)
+                heading = rows.row(numbers.index(top))  # files that were pasted together repeat it
+            texts, widths = rows.leading(wanted), rows.widths()
+            is_kept = np.arange(numbers.start, numbers.stop) > top
+            may_go = np.isin(rows.first_bytes(), list(f"{self._blank}\n".encode()))
+            may_go |= rows.ends - rows.starts == len(heading.encode())
+            for at in np.flatnonzero(is_kept & (may_go | (widths != width))):
+                row = rows.row(at)
+                is_kept[at] = row != heading and row.lstrip(self._blank) != ""
+                if is_kept[at] and widths[at] != width:
+                    self._check_width(numbers[at], row, width, request.needed)
+                    texts[at] += self.separator.encode() * (wanted - widths[at])
             if is_kept.any():
                 taken += compress(numbers, is_kept.tolist())
-                lines = list(compress(lines, is_kept.tolist()))
-                yield "\n".join(self._cut(lines, wanted) if wanted < width / 2 else lines) + "\n"
+                yield b"\n".join([*compress(texts, is_kept.tolist()), b""]).decode()
 
-    def _cut(self, lines: list[str], cells: int) -> list[str]:
-        """Spares pandas the rest of each row, which is most of a MAF."""
-        separator = self.separator
-        return [
-            line if '"' in line else separator.join(line.split(separator, cells)[:cells]) for line in lines
-        ]
-
-    def _blocks(self, progress: Progress | None) -> Iterator[tuple[range, list[str], list[int]]]:
-        """Runs of rows: their numbers, their text, and how many separators each has outside quotes."""
-        stage, size, start = f"Reading {self.path.name}", self.path.stat().st_size, 1
+    def _blocks(self, progress: Progress | None) -> Iterator[tuple[range, Rows]]:
+        """Runs of rows, with their numbers."""
+        stage, size = f"Reading {self.path.name}", self.path.stat().st_size
         progress = progress if size > 16 * _BLOCK else None
+        start, rest = 1, b""
         with open_bytes(self.path) as (stream, file):
             text = io.TextIOWrapper(stream, self.encoding, errors="replace")
-            while block := text.read(4 * _BLOCK) + text.readline():
+            while len(rest) < MAX_LINE_LENGTH and (block := text.read(8 * _BLOCK) + text.readline()):
                 if progress:
                     progress(stage, 99 * file.tell() // size, 100)
-                lines, separators = [], []
-                unread = iter(_lines_of(block))
-                for line in unread:
-                    count = line.count(self.separator)
-                    if '"' in line:
-                        line, count = self._quoted_row(
-                            chain([line], unread, chain.from_iterable(map(_lines_of, text)))
-                        )
-                    if count is None:
-                        yield range(start, start + len(lines)), lines, separators
-                        where = f"{self.path}, row {start + len(lines)}"
-                        raise UnpairedQuoteError(
-                            f'{where}: a quotation mark (") is not paired. Close or remove it.'
-                        )
-                    lines.append(line)
-                    separators.append(count)
-                yield range(start, start + len(lines)), lines, separators
-                start += len(lines)
+                whole_lines = block if block.endswith("\n") else f"{block}\n"
+                rows = find_rows(
+                    rest + whole_lines.replace("\ufeff", "").encode().replace(b"\0", b""), self.separator
+                )
+                yield range(start, start + len(rows.ends)), rows
+                start, rest = start + len(rows.ends), rows.rest
+        if rest:
+            raise self._unpaired(start)
         if progress:
             progress(stage, 100, 100)
 
-    def _quoted_row(self, lines: Iterator[str]) -> tuple[str, int | None]:
-        """A quoted cell may run on, so the csv module takes all the lines it needs. None if it never ends."""
-        taken = []
-
-        def recorded() -> Iterator[str]:
-            for line in lines:
-                taken.append(line)
-                yield re.sub(f'" +(?=[{self.separator}]|$)', '"', line) if '" ' in line else line
-
+    def _split(self, number: int, row: str) -> list[str]:
+        if '"' not in row:
+            return row.split(self.separator)
         try:
-            cells = next(csv.reader(recorded(), delimiter=self.separator, skipinitialspace=True, strict=True))
-        except csv.Error as error:
-            if len(taken) > 1 or "expected after" not in str(error) or taken[0].count('"') % 2:
-                return "", None
-            cells = self._split(taken[0])  # such as: "Big" tumour
-        return "\n".join(taken), len(cells) - 1
+            return next(csv.reader([row], delimiter=self.separator, skipinitialspace=True))
+        except csv.Error as error:  # a cell of over 128 kB
+            raise self._unpaired(number) from error
 
-    def _split(self, text: str) -> list[str]:
-        if '"' not in text:
-            return text.split(self.separator)
-        return next(csv.reader([text], delimiter=self.separator, skipinitialspace=True))
+    def _unpaired(self, number: int) -> UnpairedQuoteError:
+        return UnpairedQuoteError(
+            f'{self.path}, row {number}: a quotation mark (") is not paired. Close or remove it.'
+        )
 
-    def _fitted(self, number: int, text: str, width: int, needed: int) -> str:
-        cells = self._split(text)
+    def _check_width(self, number: int, row: str, width: int, needed: int) -> None:
+        cells = self._split(number, row)
         mismatch = f"{self.path}, row {number} has {len(cells)} cells, but the header has {width}."
         if "".join(cells[width:]).strip():
             raise InputError(
@@ -186,11 +167,6 @@ class TextGrid:
             )
         if 1 < len(cells) < needed:
             raise InputError(f"{mismatch} The file may be cut short: copy it again, or complete the row.")
-        return text + self.separator * (width - len(cells))
-
-
-def _lines_of(text: str) -> list[str]:
-    return text.replace("\ufeff", "").replace("\0", "").removesuffix("\n").split("\n")
 
 
 def text_grids(path: Path, progress: Progress | None) -> tuple[list[TextGrid], list[str]]:
@@ -237,7 +213,7 @@ def _scan(path: Path, progress: Progress | None) -> tuple[bytes, int]:
         while block := stream.read(_BLOCK):
             if not size or (not block.isascii() and len(telling) < MAX_TABLE_BYTES):
                 telling += block
-            breaks = np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")) or block.count(b"\r")
+            breaks = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))) or block.count(b"\r")
             size, lines, unbroken = size + len(block), lines + breaks, 0 if breaks else unbroken + len(block)
             if unbroken > MAX_LINE_LENGTH:
                 raise too_large(str(path), f"{MAX_LINE_LENGTH:,} characters in a line")
