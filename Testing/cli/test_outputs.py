@@ -9,10 +9,10 @@ import pytest
 
 import mcmo
 from mcmo.study import Study
-from support.studies import QUICK, simulated_table
+from support.studies import simulated_table
 
 STORED = Path(__file__).parents[1] / "formats/version1"
-TRAIN = ("train", "table.csv", "--gene", "VHL", "--preset", "lasso", "--jobs", 1)
+TRAIN = ("train", "table.csv", "--gene", "VHL", "--population", 2, "--generations", 0, "--jobs", 1)
 
 
 @pytest.fixture(autouse=True)
@@ -73,7 +73,7 @@ def test_a_failed_save_leaves_the_earlier_pair_and_a_mixed_pair_is_noticed(run_m
 
 
 def test_a_paper_model_is_called_private(run_mcmo):
-    finished = run_mcmo("train", "table.csv", "--gene", "VHL", "--preset", "paper", "-o", "m.json", *QUICK)
+    finished = run_mcmo(*TRAIN, "--preset", "paper", "-o", "m.json")
     assert "It is private" in finished.err
     assert "private" not in run_mcmo(*TRAIN, "-o", "m.json").err
 

@@ -69,5 +69,4 @@ def print_study(study: Study, as_json: bool) -> None:
 
 
 def _notes(study: Study) -> list[str]:
-    notes = [*study.notes, *study.cautions]
-    return [_SYNTHETIC, *notes] if study.cohort.synthetic else notes
+    return [_SYNTHETIC, *study.notes] if study.cohort.synthetic else list(study.notes)

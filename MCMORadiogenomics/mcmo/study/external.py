@@ -69,7 +69,7 @@ def validate_externally(
         libraries=library_versions(),
         cohort=replace(cohort, synthetic=cohort.synthetic or model.synthetic),
         evaluations=evaluations,
-        notes=tuple(dict.fromkeys(notes)),
+        notes=tuple(notes),
         cautions=tuple(cautions),
         training_sha256="",
         tested_model=model.describe(),

@@ -34,8 +34,12 @@ class Study(Stored, Mapping[str, Evaluation]):
     tested_model: str | None = None
     """For an external validation, the saved model's description."""
     cautions: tuple[str, ...] = ()
-    """Notes that hold no id and no user's text, and that a report must repeat."""
+    """Those notes that hold no id and no user's text, and that a report must repeat."""
     model_sha256: str = ""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "cautions", tuple(dict.fromkeys(self.cautions)))
+        object.__setattr__(self, "notes", tuple(dict.fromkeys((*self.notes, *self.cautions))))
 
     def __getitem__(self, gene: str) -> Evaluation:
         return self.evaluations[gene]
@@ -74,7 +78,7 @@ def load_study(path: StrPath) -> Study:
         caution = (
             "The model beside this record is not the one that it describes, but was saved before or after it."
         )
-        study = replace(study, cautions=tuple(dict.fromkeys((*study.cautions, caution))))
+        study = replace(study, cautions=(*study.cautions, caution))
     return study
 
 

@@ -44,10 +44,9 @@ def reopen(table: Source | None, asked: StudyOptions, workers: Workers, study: S
             cause = "The cases, features or labels differ from the study's, so its folds do not apply."
             raise InputError(" ".join([cause, *changes, "Restore the original files, or run a new study."]))
         study = _extended(study, inquiry, tuple(_ADDED_BY[keyword] for keyword in added))
-    cautions = [*study.cautions, *([_CHANGED] if changes else [])]
-    return replace(
-        study, notes=tuple(dict.fromkeys((*study.notes, *changes))), cautions=tuple(dict.fromkeys(cautions))
-    )
+    if not changes:
+        return study
+    return replace(study, notes=(*study.notes, *changes), cautions=(*study.cautions, _CHANGED))
 
 
 def _read_again(table: Source | None, asked: StudyOptions, workers: Workers, study: Study) -> Inquiry:

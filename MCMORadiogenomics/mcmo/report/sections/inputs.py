@@ -15,8 +15,9 @@ class Inputs(Section):
         yield Table(
             "inputs", "", ["File", "SHA-256"], [(file.role, file.sha256) for file in self.study.inputs]
         )
-        if self.study.notes:
+        unshown = len(self.study.notes) - len(self.study.cautions)
+        if unshown:
             yield (
-                f"The run made {counted(len(self.study.notes), 'note')} on its inputs. Notes can name "
+                f"The run made {counted(unshown, 'note')} on its inputs. Notes can name "
                 "patients, so they are in the terminal and the study record, and not here."
             )
