@@ -32,7 +32,7 @@ def repeated(rows_of_each, spread=0.9):
     [
         ("PID", "H{:05}".format),
         ("患者", "P{}".format),
-        ("Hospital ID", lambda n: 7781200 + 977 * n),
+        ("HospitalID", lambda n: 7781200 + 977 * n),
         ("Nummer", lambda n: n + 1),
         ("Akte", "{:04}".format),
         ("Wer", lambda n: f"{SURNAMES[n]}, {SURNAMES[-n]}"),
@@ -47,6 +47,12 @@ def test_rows_that_share_an_id_or_an_image_are_one_patient(name, spell):
     table[name] = list(map(spell, whose))
     dataset = load_dataset(table)
     assert pd.factorize(np.array(dataset.patient_ids))[0].tolist() == whose.tolist()
+    assert dataset.roles[name] == "id"
+
+
+def test_many_small_sites_are_not_patients():
+    dataset = load_dataset(noise().assign(**{"Site ID": [f"S{n % 50:03}" for n in range(120)]}))
+    assert (patients(dataset), dataset.roles["Site ID"]) == (120, "site or scanner")
 
 
 def test_an_id_in_a_label_sheet_links_rows_and_guards_the_split():

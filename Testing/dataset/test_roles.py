@@ -27,7 +27,9 @@ def test_a_name_exempts_a_column_only_if_it_is_known(role):
 
 def test_every_other_column_of_the_table_and_its_sheets_gets_a_role():
     table = noise().assign(Lfd=np.arange(120) * 2, Gerät=["A", "B"] * 60, No=[1, 2] * 60, PSA=0.5)
-    sheet = pd.DataFrame({"case_id": table.case_id, "XYZ1": ["WT", "H115N"] * 60, "Gerät": "A", "sex": "F"})
+    sheet = pd.DataFrame(
+        {"case_id": table.case_id, "XYZ1": ["WT", "H115N"] * 60, "Gerät": "A", "phase": "late"}
+    )
     dataset = load_dataset(table, labels=sheet, clinical="psa")
     assert dataset.roles == {
         "psa": Role.PATIENT,
@@ -36,7 +38,7 @@ def test_every_other_column_of_the_table_and_its_sheets_gets_a_role():
         "No": Role.UNKNOWN,
         "VHL": Role.OUTCOME,
         "XYZ1": Role.OUTCOME,
-        "sex": Role.PATIENT,
+        "phase": Role.SCAN,
     }
     assert list(dataset.columns["Gerät"][:2]) == ["A", "B / A"]
 

@@ -48,7 +48,8 @@ _SITE = _words(
 )
 _SCAN = _words(
     "phase kernel kvp kv ma mas thickness spacing slice slices pixel voxel matrix fov protocol contrast "
-    "reconstruction tube dose ctdi pitch reader radiologist rater observer series acquisition schichtdicke"
+    "reconstruction tube dose ctdi pitch reader radiologist rater observer series acquisition quality "
+    "schichtdicke"
 )
 _MUTATION = _words("mutation mutations mutated mutant mut vaf tmb ihc expression genotype msi aneuploidy")
 _GENES = frozenset(map(str.lower, DEFAULT_GENES)) | _words(
@@ -59,7 +60,7 @@ _PATIENT = _words(
     "staging ajcc tnm histology histologic histological subtype necrosis sarcomatoid invasion metastasis "
     "metastases laterality survival os pfs pfi dfs dfi rfs dss css vital death dead deceased censored "
     "recurrence relapse progression followup âge sexe sexo edad età geschlecht stadium estadio stade grado "
-    "年龄 性别 分级 分期"
+    "papillary chromophobe malignant malignancy benign 年龄 性别 分级 分期"
 )
 # These describe the patient or the tumour only if the name has no other word than the plain ones below.
 _PATIENT_IF_PLAIN = _words(
@@ -74,6 +75,7 @@ _PLAIN = _words(
 _OF_THE_TUMOUR = re.compile(
     r"(?:tumou?r|primary|anatomic|icd|metasta\w+)_(?!source)(?:\w+_)?site"
     r"|(?:tumou?r|cancer)_(?:status|type|event)|residual_tumou?r|treatment_(?:outcome|response)|lymph_node"
+    r"|^age_at_|^site_of_(?:metasta|recurr|tumou?r)|clear_cell"
 )
 
 

@@ -7,7 +7,16 @@ from fnmatch import fnmatchcase
 import numpy as np
 
 from mcmo.base import Floats, InputError, listed
-from mcmo.cohort import DEFAULT_GENES, LABEL, counts_rows, holds_ids, is_bookkeeping
+from mcmo.cohort import (
+    DEFAULT_GENES,
+    LABEL,
+    RESERVED,
+    Role,
+    counts_rows,
+    holds_ids,
+    is_bookkeeping,
+    role_by_name,
+)
 from mcmo.features import all_families, describe_feature
 from mcmo.tables import as_text, find_columns, loose_name, name_words
 
@@ -65,7 +74,8 @@ def picked_features(
     if absent:
         raise InputError(f"{source} has no column for the feature {listed(absent)}.")
     for column in picked:
-        if is_bookkeeping(column) or loose_name(column) in withheld:
+        is_record = column in RESERVED or role_by_name(column) in (Role.ID, Role.BOOKKEEPING)
+        if is_record or loose_name(column) in withheld:
             raise InputError(
                 f"{column} cannot be a feature: it is a label, an id, or a clinical or grouping variable."
             )

@@ -140,7 +140,7 @@ def _other_names(table: FeatureTable, id_column: str) -> Iterator["pd.Series[str
 
 def _with_sheet(joined: Joined, match: Match) -> Joined:
     """Merges a sheet's columns in. One that the table has too fills its gaps."""
-    sheet, disputes = _one_row_per_id(match)
+    sheet, disputes = _one_row_per_id(match, joined.table)
     sheet = sheet.reindex(match.keys, fill_value="").set_axis(match.keys.index)
     same_as = find_columns(sheet, joined.columns)
     merged = dict(joined.columns.items())
@@ -169,12 +169,13 @@ def _with_sheet(joined: Joined, match: Match) -> Joined:
     return replace(joined, columns=columns, disputes=joined.disputes | disputes)
 
 
-def _one_row_per_id(match: Match) -> tuple[pd.DataFrame, dict[str, str]]:
+def _one_row_per_id(match: Match, table: FeatureTable) -> tuple[pd.DataFrame, dict[str, str]]:
     """The sheet by id, and for each column in which an id has two values, the refusal."""
     file = match.file
     # A sheet with a row for each phase or reader may exclude only one of them, so it is not asked.
     per_scan = [EXCLUDE_REASON] if PHASE in file.table or READER in file.table else []
-    sheet = file.table.drop(columns=[CASE_ID, PHASE, READER, *per_scan], errors="ignore")
+    tables_own = table.columns.columns.intersection([CASE_ID, PHASE, READER])
+    sheet = file.table.drop(columns=[*tables_own, *per_scan], errors="ignore")
     keys = file.keys(match.id_column)
     is_used = keys.isin(set(match.keys) - {""})
     rows_by_key = keys[is_used].to_frame("key").groupby("key").indices

@@ -18,21 +18,18 @@ from mcmo.cohort import (
     PATIENT_NAMES,
     PERSON_NAMES,
     SCAN,
-    Role,
     counts_rows,
     holds_ids,
     join_key,
-    role_by_name,
 )
 from mcmo.dataset.join import Joined
 from mcmo.dataset.likeness import Likeness, identical_rows
-from mcmo.tables import loose_name, name_words, read_categories, read_numbers
+from mcmo.dataset.roles import IMAGE_HASHES, may_hold_ids
+from mcmo.tables import loose_name, read_categories, read_numbers
 
 _MOST_ROWS_OF_A_PATIENT = 10
 _FEWEST_VALUES = 8
 _NOTEWORTHY_SHARE = 0.2
-_ID_WORDS = frozenset({"id", "no", "nr", "number", "code"})
-_IMAGE_HASHES = ("diagnosticsimageoriginalhash", "generalinfoimagehash")
 _DECIMAL = re.compile(r"-?\d*\.\d+")
 
 
@@ -138,15 +135,7 @@ def _possible_links(columns: pd.DataFrame) -> dict[str, list[str]]:
     """The columns that no known name exempts, those with the most values first."""
     found = {}
     for name in sorted(set(columns) - {CASE_ID, PATIENT_ID}):
-        role = role_by_name(name)
-        may_be_an_id = role != Role.BOOKKEEPING and _ID_WORDS.intersection(name_words(name))  # Hospital ID
-        of_a_series = role == Role.SCAN and {"uid", "file", "directory"}.intersection(name_words(name))
-        if (
-            role in (Role.ID, Role.UNKNOWN)
-            or may_be_an_id
-            or of_a_series
-            or loose_name(name) in _IMAGE_HASHES
-        ):
+        if may_hold_ids(name):
             found[name] = [join_key(cell.replace("\\", "/")) for cell in read_categories(columns[name])]
     return dict(sorted(found.items(), key=lambda item: -len(set(item[1]))))
 
@@ -171,9 +160,7 @@ def _is_sure(name: str, sets: dict[str, list[int]], likeness: Likeness) -> bool:
     repeated = _plausible(sets, name)
     if not repeated:
         return False
-    if name == SCAN or (
-        len(sets) > 2 and loose_name(name) in (*PATIENT_NAMES, *PERSON_NAMES, *_IMAGE_HASHES)
-    ):
+    if name == SCAN or (len(sets) > 2 and loose_name(name) in (*PATIENT_NAMES, *PERSON_NAMES, *IMAGE_HASHES)):
         return True
     cells = [cell for cell, rows in sets.items() for _ in rows]
     if holds_ids(cells):

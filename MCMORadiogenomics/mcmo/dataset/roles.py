@@ -1,5 +1,6 @@
 """What each column that is not a feature is taken to be, and which holds the tumour's size."""
 
+import re
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -9,9 +10,13 @@ from mcmo.base import Floats
 from mcmo.cohort import Role, counts_rows, holds_ids, holds_labels, role_by_name
 from mcmo.dataset.split import holds_sides
 from mcmo.features import describe_feature, find_volume
-from mcmo.tables import fold, name_words, read_numbers
+from mcmo.tables import fold, loose_name, name_words, read_numbers
 
 GENOTYPE_WORDS = frozenset({"wt", "wild type", "wild-type", "wildtype", "no alteration", "mutant", "mutated"})
+IMAGE_HASHES = ("diagnosticsimageoriginalhash", "generalinfoimagehash")
+"""pyradiomics' columns, as `loose_name` spells them."""
+_ID_ENDING = re.compile(r"(?:id|no|nr|num|number|code|name|path|file|folder|directory|pseudonym)$")
+_OF_A_PERSON = re.compile(r"hospital(?!name)|clinic(?!name)|patient|subject")
 _SIZE_WORDS = ("volume", "vol", "diameter", "diam", "size", "größe")
 
 
@@ -24,6 +29,16 @@ def column_roles(
         role = Role.OUTCOME if name in outcomes else _role(name, [cell for cell in column if cell])
         roles[name] = Role.PATIENT if name in clinical and role in (Role.ID, Role.UNKNOWN) else role
     return roles
+
+
+def may_hold_ids(name: str) -> bool:
+    """Whether the values must decide. A Site ID is a site's, but a Hospital ID may be a patient's."""
+    role, spelled = role_by_name(name), loose_name(name)
+    if role in (Role.ID, Role.UNKNOWN) or spelled in IMAGE_HASHES:
+        return True
+    if role == Role.BOOKKEEPING or (role == Role.SITE and not _OF_A_PERSON.search(spelled)):
+        return False
+    return bool(_ID_ENDING.search(spelled))
 
 
 def tumour_size(
@@ -51,7 +66,7 @@ def _role(name: str, cells: list[str]) -> Role:
     if by_name == Role.ID and len(levels) > len(cells) / 4:
         return Role.ID
     if by_name not in (Role.ID, Role.UNKNOWN):
-        return by_name
+        return Role.ID if may_hold_ids(name) and holds_ids(cells) else by_name
     if not GENOTYPE_WORDS.isdisjoint(map(fold, levels)) and holds_labels(levels):
         return Role.OUTCOME
     return Role.ID if holds_ids(cells) or counts_rows(read_numbers(cells).values) else Role.UNKNOWN
