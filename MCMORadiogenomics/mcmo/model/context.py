@@ -23,17 +23,16 @@ def context_doubts(model: "Model", segment_name: str | None, phase: str | None) 
 def unseen_notes(model: "Model", given: Mapping[str, Sequence[object]] | Columns) -> list[str]:
     """On each scanner, site or category among these columns that training did not learn from."""
     by_name = {loose_name(name): values for name, values in given.items()}
+    seen = {variable.name: variable.categories for variable in model.clinical if variable.categories}
     notes = []
-    for column in dict.fromkeys([*model.scanners, *(variable.name for variable in model.clinical)]):
+    for column, categories in (seen | model.scanners).items():
         for value in dict.fromkeys(by_name.get(loose_name(column), ())):
-            notes.append(_unseen_note(model, column, value))
+            name = read_category(value, categories)
+            notes.append(_unseen_note(model, column, name, is_new=name not in ("", *categories)))
     return list(filter(None, dict.fromkeys(notes)))
 
 
-def _unseen_note(model: "Model", column: str, value: object) -> str:
-    categories = {variable.name: variable.categories for variable in model.clinical} | model.scanners
-    name = read_category(value, categories[column])
-    is_new = name and name not in categories[column]
+def _unseen_note(model: "Model", column: str, name: str, *, is_new: bool) -> str:
     training = "Training never saw" if is_new else "Training had too few patients with"
     for gene in model.genes.values():
         preparation = gene.predictor.preparation

@@ -207,4 +207,4 @@ def _try_out(model: Model) -> None:
             (prediction,) = predict_rows(model, outcome, medians, columns)
         if not 0 <= prediction.probability <= 1:
             raise ValueError("it gives no probability")
-    _ = model.settings
+    _ = model.settings, model.options["recipe"]["preset"]
