@@ -21,10 +21,10 @@ class MCMORadiogenomics(ScriptedLoadableModule):
         parent.dependencies = ["SampleData", "Segmentations", "SegmentEditor", "Tables", "Plots"]
         parent.contributors = ["The MCMORadiogenomics contributors"]
         parent.helpText = (
-            "<p>Estimates the chance of VHL, PBRM1 and BAP1 mutations in clear cell kidney cancer from a CT "
-            "and the tumour's outline. For research only, not for diagnosis.</p>"
-            "<p>No model of real patients is included. Press <b>Try the demonstration</b> for a first "
-            "result, then gather your own cases under <b>Cohort</b> and make a model under <b>Train</b>.</p>"
+            "<p>Measures a kidney tumour on CT, and predicts its subtype, grade, stage or mutations from the "
+            "outline. For research only, not for diagnosis.</p>"
+            "<p>Outline the tumour, then press <b>Measure</b> or <b>Predict</b>. For a model of your own, "
+            "gather cases under <b>Cohort</b> and go on to <b>Train</b>.</p>"
         )
         parent.acknowledgementText = (
             "The method follows Chen et al., Phys Med Biol 63 (2018) 215008. "

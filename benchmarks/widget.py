@@ -22,7 +22,7 @@ SPACING_MM = (0.75, 0.75, 0.8)
 
 
 def load_whole_body_ct(diameter_mm: float) -> Any:
-    """A CT, and a label map in which the tumour shares its layer with a body-sized segment."""
+    """A CT, and a label map in which the tumour and a kidney share their layer with a body-sized segment."""
     import slicer
 
     slicer.mrmlScene.Clear()
@@ -37,6 +37,10 @@ def load_whole_body_ct(diameter_mm: float) -> Any:
     box = np.s_[200:400, 200:400, 100:300]
     voxels[box][tumour] += 200
     labels[box][tumour] = 2
+    beside = (x * SPACING_MM[0] - diameter_mm / 2) ** 2 + (y * SPACING_MM[1]) ** 2 < 25**2
+    kidney = beside & (abs(z * SPACING_MM[2]) < 55) & ~tumour
+    voxels[box][kidney] += 260
+    labels[box][kidney] = 3
     geometry = np.diag([*SPACING_MM, 1])
     volume = slicer.util.addVolumeFromArray(voxels, geometry, "CT")
     labelmap = slicer.util.addVolumeFromArray(labels, geometry, "Labels", "vtkMRMLLabelMapVolumeNode")
@@ -45,13 +49,19 @@ def load_whole_body_ct(diameter_mm: float) -> Any:
     slicer.modules.segmentations.logic().ImportLabelmapToSegmentationNode(labelmap, segmentation)
     slicer.mrmlScene.RemoveNode(labelmap)
     segmentation.GetSegmentation().GetNthSegment(1).SetName("Tumour")
+    segmentation.GetSegmentation().GetNthSegment(2).SetName("Kidney")
     return volume
 
 
 def time_case_actions(screen: Any, folder: Path, diameter_mm: float) -> None:
     volume = load_whole_body_ct(diameter_mm)
     heading(f"A {diameter_mm:g} mm tumour in a 512 x 512 x 600 CT")
-    screen.click("Predict")
+    show("List its segments and lesions", best_time(screen.settle, 1), "s", at_most=1)
+    show("Measure", best_time(lambda: screen.click("Measure")), "s", at_most=2)
+    show("Show parts", best_time(lambda: screen.click("Show parts")), "s", at_most=2)
+    screen.type("Model", "builtin:kidney")
+    show("Predict with the built-in model", best_time(lambda: screen.click("Predict")), "s", at_most=2)
+    screen.type("Model", folder / "model.json")
     show("Predict", best_time(lambda: screen.click("Predict")), "s", at_most=1)
     tracemalloc.start()
     screen.click("Predict")

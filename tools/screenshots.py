@@ -43,18 +43,46 @@ def save(name: str, *parts: Any) -> Image.Image:
     return stacked
 
 
-def photograph_demonstration(screen: Any) -> None:
-    case, predict = screen.section("Case"), screen.section("Predict")
+def outline_the_sample(screen: Any) -> None:
+    """Draw its segments again, in the Segment Editor."""
+    import slicer
+
+    volume, sample = screen.widget.logic.loadSample()
+    drawn = {}
+    for key in sample.GetSegmentation().GetSegmentIDs():
+        segment = sample.GetSegmentation().GetSegment(key)
+        drawn[segment.GetName()] = (
+            slicer.util.arrayFromSegmentBinaryLabelmap(sample, key, volume),
+            segment.GetColor(),
+        )
+    sample.GetSegmentation().RemoveAllSegments()
+    screen.click("Open Segment Editor")
+    for name, (voxels, colour) in drawn.items():
+        screen.host.editor.setCurrentSegmentID(sample.GetSegmentation().AddEmptySegment("", name, colour))
+        screen.host.editor.paint(voxels)
+
+
+def photograph_case(screen: Any) -> None:
+    from host.views import render_slice
+
+    outline_the_sample(screen)
+    case, measure, predict = map(screen.section, ("Case", "Measure", "Predict"))
+    screen.click("Measure")
+    screen.click("Show parts")
+    save("measure", case, measure)
     screen.click("Try the demonstration")
-    panel = save("predict", case, predict)
+    save("predict", predict)
+    panel = save("overview", case, measure, predict)
+    _, segmentation, tumour = screen.widget.panel.session.tumour
+    view = render_slice(screen.host, panel.height, 170, segmentation.GetSegmentCenterRAS(tumour))
     overview = Image.new("RGB", (panel.width + panel.height, panel.height))
     overview.paste(panel)
-    overview.paste(sample_slice(panel.height), (panel.width, 0))
+    overview.paste(Image.fromarray(view), (panel.width, 0))
     overview.save(SCREENSHOTS / "overview.png", optimize=True)
 
 
 def photograph_study(screen: Any, folder: Path) -> None:
-    from mcmo.samples import write_multicentre_cohort
+    from mcmo.samples.synthetic import write_multicentre_cohort
 
     cases, labels = write_multicentre_cohort(folder, patients=60, second_readings=20)
     cohort, train = screen.section("Cohort"), screen.section("Train")
@@ -92,7 +120,7 @@ def main() -> None:
         host = Host(folder)
         draw_icons()
         screen = Screen(host, host.open_widget())
-        photograph_demonstration(screen)
+        photograph_case(screen)
         photograph_study(screen, Path(folder, "a-synthetic-study-of-two-scanners"))
         host.close_widget(screen.widget)
     assert not host.faults, host.faults

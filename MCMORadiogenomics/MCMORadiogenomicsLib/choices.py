@@ -13,6 +13,7 @@ from typing import get_type_hints
 import slicer
 
 from mcmo.base import decode, encode
+from mcmo.model import BUILTIN_KIDNEY
 
 FORMAT_VERSION = 1
 _VERSION_PARAMETER = "formatVersion"
@@ -36,7 +37,7 @@ class Choices:
     scanPhase: str = ""
     clinicalValues: dict[str, str] = field(default_factory=dict)
 
-    model: str = ""
+    model: str = BUILTIN_KIDNEY
 
     # The cohort, and how it is measured. Zero keeps the scan's own slices or pixels.
     cohort: str = ""

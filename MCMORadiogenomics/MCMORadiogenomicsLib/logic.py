@@ -67,6 +67,7 @@ class MCMORadiogenomicsLogic(ScriptedLoadableModuleLogic):
         **extent: Any,
     ) -> Features:
         """The renal measures, after the volume and mean attenuation as drawn. `extent`: lesion and kidney."""
+        ensure(Need.PREDICT)
         from mcmo.features import Features, measure
 
         settings = mcmo.FeatureSettings(families="renal")
@@ -86,6 +87,7 @@ class MCMORadiogenomicsLogic(ScriptedLoadableModuleLogic):
         **extent: Any,
     ) -> SegmentationNode:
         """Add the parts that the renal measures count, and the rim, as a separate segmentation."""
+        ensure(Need.PREDICT)
         from mcmo.features import tumour_parts
 
         from .scene.cases import addParts

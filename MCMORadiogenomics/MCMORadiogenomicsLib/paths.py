@@ -15,6 +15,8 @@ isFile, isFolder = os.path.isfile, os.path.isdir
 def typedPath(text: str) -> str:
     """An absolute path, so that none can pass for an option. Windows copies paths with quotes."""
     text = text.strip().strip('"')
+    if text.startswith("builtin:"):
+        return text
     return os.path.abspath(os.path.expanduser(text)) if text else ""
 
 

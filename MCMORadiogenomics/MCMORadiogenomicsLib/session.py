@@ -14,6 +14,7 @@ from mcmo.base import Progress, StrPath
 from mcmo.imaging import NO_KIDNEY, named_like_kidney
 
 from . import choices as stored
+from .carried import useCarriedPackages
 from .choices import PHASE_VOLUME, SEGMENTATION, VOLUME, Choices
 from .jobs.job import Job, Outcome
 from .jobs.tableCheck import TableCheck
@@ -29,6 +30,7 @@ class Session(slicer.util.VTKObservationMixin):
 
     def __init__(self, logic: MCMORadiogenomicsLogic) -> None:
         super().__init__()
+        useCarriedPackages()  # a model's settings are checked by pyradiomics
         self.logic = logic
         self.choices = Choices()
         self.models: FileCache[mcmo.Model] = FileCache(mcmo.load_model)

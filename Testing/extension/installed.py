@@ -33,6 +33,10 @@ def first_use(host, model):
     screen = Screen(host, host.open_widget())
     logic = screen.widget.logic
     nodes = logic.loadSample()
+    screen.click("Measure")
+    assert screen.section("Measure").tables()
+    screen.click("Predict")
+    assert "clear_cell: " in screen.text, screen.text
     screen.browse("Model", model)
     assert screen.section("Validation").tables()
     screen.click("Show ROC curve")
@@ -42,10 +46,29 @@ def first_use(host, model):
     return logic.predict(*nodes, None, model)["VHL"].score
 
 
+def before_pyradiomics(host):
+    from host.screen import Screen
+
+    screen = Screen(host, host.open_widget())
+    screen.widget.logic.loadSample()
+    screen.settle()
+    assert "clear_cell" in screen.text, screen.text
+    host.user.agrees = False
+    screen.click("Predict")
+    assert "Nothing was installed. This step needs pyradiomics" in screen.text
+
+
+STEPS = {
+    "first-use": first_use,
+    "folder": before_pyradiomics,
+    "self-test": lambda host: host.module.runTest(),
+}
+
+
 def main(step, module_folder, *arguments):
     others = [entry for entry in sys.path[1:] if Path(entry) != CHECKOUT]
     sys.path[:] = [str(Path(__file__).parents[1]), *others]
-    if step == "first-use":
+    if step != "self-test":
         SlicersPackages.module_folder = module_folder
         sys.meta_path[sys.meta_path.index(PathFinder)] = SlicersPackages
     from host.application import Host
@@ -53,11 +76,11 @@ def main(step, module_folder, *arguments):
     with tempfile.TemporaryDirectory() as folder:
         host = Host(folder, module_folder)
         assert "SimpleITK" not in sys.modules, "Loading the module would slow Slicer's start"
-        score = first_use(host, *arguments) if step == "first-use" else host.module.runTest()
+        score = STEPS[step](host, *arguments)
     assert not host.faults, host.faults
     ours = [module for name, module in sys.modules.items() if name.lower().startswith("mcmo")]
     assert all(Path(module.__file__).is_relative_to(module_folder) for module in ours)
-    print(json.dumps({"score": score, "radiomics": sys.modules["radiomics"].__file__}))
+    print(json.dumps({"score": score, "radiomics": getattr(sys.modules.get("radiomics"), "__file__", None)}))
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ def dependencies(host, monkeypatch):
 
 def test_predicting_installs_pyradiomics_alone(dependencies, screen, host, logic):
     logic.loadSample()
-    screen.settle()
+    screen.type("Model", "")
     assert not host.user.questions
     screen.click("Show features")
     restart(host)

@@ -1,6 +1,7 @@
 """However a job ends, it leaves no process, no temporary file and no damaged output."""
 
 import os
+import shutil
 import subprocess
 import sys
 from contextlib import suppress
@@ -12,8 +13,6 @@ import pytest
 import slicer
 
 import mcmo
-
-EARLIER_MODEL = "an earlier model"
 
 
 def alive(processes):
@@ -49,20 +48,21 @@ def scratch(tmp_path, monkeypatch):
 @pytest.fixture
 def training(screen, host, trained, tmp_path, scratch, monkeypatch):
     """A search that would take hours, on two worker processes, over an earlier model file."""
-    (model := tmp_path / "model.json").write_text(EARLIER_MODEL)
+    model = Path(shutil.copy(trained.model, tmp_path))
     screen.section("Cohort").browse("Features", trained.table)
     train = screen.section("Train")
     train.section("Advanced").spin("Generations", 10_000)
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "2")
     train.click("Train...", model, wait=False)
     host.wait_until(lambda: "Starting training" not in train.text)
+    assert screen.widget.panel.session.busyWith, train.text
     host.wait_until(lambda: any("LokyProcess" in command_of(p) for p in family_of(psutil.Process(), scratch)))
     family = family_of(psutil.Process(), scratch)
     yield train, next(process for process in family if " -m mcmo " in command_of(process))
     host.wait_until(lambda: not alive(family), seconds=20)
     assert not list(scratch.iterdir())
     assert sorted(path.name for path in tmp_path.iterdir()) == ["model.json", "scratch"]
-    assert model.read_text() == EARLIER_MODEL
+    assert model.read_bytes() == trained.model.read_bytes()
 
 
 def test_cancel_stops_everything(screen, training):

@@ -58,11 +58,11 @@ def contents(folder):
     }
 
 
-def run_installed(installed, step, *arguments):
+def run_installed(folder, step, *arguments):
     script = Path(__file__).with_name("installed.py")
-    command = [sys.executable, script, step, installed / MODULES, *arguments]
+    command = [sys.executable, script, step, folder, *arguments]
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    finished = subprocess.run(command, capture_output=True, text=True, cwd=installed, env=environment)
+    finished = subprocess.run(command, capture_output=True, text=True, cwd=folder.parent, env=environment)
     assert finished.returncode == 0, finished.stderr[-3000:]
     return json.loads(finished.stdout)
 
@@ -147,7 +147,7 @@ def test_the_catalogue_entry_keeps_to_version_1_0_2_of_slicers_schema():
 
 
 def test_the_unpacked_archive_passes_its_self_test_and_shadows_no_package(installed):
-    assert run_installed(installed, "self-test")["radiomics"] == find_spec("radiomics").origin
+    assert run_installed(installed / MODULES, "self-test")["radiomics"] == find_spec("radiomics").origin
 
 
 def test_the_child_process_finds_the_carried_packages_last(installed, monkeypatch):
@@ -167,6 +167,10 @@ def test_with_slicers_own_packages_alone_it_predicts_and_asks_nothing(installed,
     from mcmo.samples import synthetic_case
 
     expected = mcmo.load_model(trained.model).predict_case(*synthetic_case())["VHL"]
-    found = run_installed(installed, "first-use", trained.model)
+    found = run_installed(installed / MODULES, "first-use", trained.model)
     assert found["score"] == pytest.approx(expected.score, abs=1e-9)
     assert Path(found["radiomics"]).is_relative_to(installed)
+
+
+def test_the_folder_describes_the_built_in_model_before_it_offers_pyradiomics():
+    assert run_installed(ROOT / NAME, "folder")["radiomics"] is None

@@ -43,8 +43,21 @@ def test_each_disabled_button_says_what_is_missing(screen, logic):
     assert "Start a list" in screen.section("Cohort").why_disabled("Extract features...")
     assert "feature table" in screen.section("Train").why_disabled("Train...")
     logic.loadSample()
-    screen.settle()
+    screen.type("Model", "")
     assert "Choose a model" in screen.why_disabled("Predict")
+
+
+def test_the_built_in_model_is_chosen_at_first_and_can_be_chosen_again(screen, kidney):
+    assert screen.value("Model") == "builtin:kidney"
+    screen.click("Predict")
+    expected = mcmo.load_model("builtin:kidney").predict_case(kidney.image, kidney.mask)
+    ((header, scores, *_),) = screen.section("Details").tables()
+    assert header[1] == "clear_cell"
+    assert scores[1:] == [f"{prediction.score:.3f}" for prediction in expected.values()]
+    assert "no study record" in screen.section("Validation").why_disabled("Open study report")
+    screen.type("Model", "")
+    screen.click("Use the built-in model")
+    assert screen.value("Model") == "builtin:kidney"
 
 
 def test_predict_shows_the_command_lines_numbers_for_the_tumour_and_not_the_kidney(
@@ -66,7 +79,7 @@ def test_predict_shows_the_command_lines_numbers_for_the_tumour_and_not_the_kidn
 
 
 def test_features_need_no_model(screen, kidney):
-    screen.settle()
+    screen.type("Model", "")
     screen.click("Show features")
     screen.click("Show features")
     node, features = feature_table()

@@ -235,7 +235,7 @@ def test_a_study_with_phases_readers_scanners_and_clinical_data(screen, host, ki
     predict.choose("sex", "M")
     predict.choose("scanner", "B")
     predict.click("Predict")
-    assert "must be a number" in predict.text
+    assert "'sixty' is not a number" in predict.text
     predict.type("age", "61")
     predict.choose("Scan's phase", "Another")
     predict.click("Predict")

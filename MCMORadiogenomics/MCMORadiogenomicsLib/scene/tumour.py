@@ -10,7 +10,7 @@ import slicer
 import vtk
 
 from mcmo.base import InputError
-from mcmo.features import FeatureSettings, region_for
+from mcmo.features import FeatureSettings
 from mcmo.imaging import (
     NO_KIDNEY,
     Mask,
@@ -75,8 +75,10 @@ class Tumour:
         return self.regionOn(self._volumeNode, settings)
 
     def regionOn(self, volumeNode: Any, settings: FeatureSettings, contextMm: float = 0.0) -> Region:
-        """On its own CT or, carried over, on another phase's. `contextMm` is kept around it for a picture."""
-        load = partial(region_for, settings=settings, context_mm=contextMm)
+        """On its own CT or, carried over, on another phase's. A report needs `contextMm`, and the kidney."""
+        from mcmo.features import region_for  # it needs pyradiomics, which counting lesions does not
+
+        load = partial(region_for, settings=settings, context_mm=contextMm, with_kidney=contextMm > 0)
         if volumeNode is self._volumeNode:
             return self._load(load, volumeNode, settings.margin_mm)
         return self._load(partial(load, drawn_on=self._scan(self._volumeNode, np.inf)), volumeNode, np.inf)

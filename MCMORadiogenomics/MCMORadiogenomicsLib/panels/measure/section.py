@@ -2,9 +2,11 @@
 
 from collections.abc import Hashable
 
+import slicer
+
 from mcmo.features import describe_feature
 
-from ...controls import Panel, Table, column, dialogs, label, row, section, setText
+from ...controls import Panel, Table, column, label, row, section, setText
 from ...scene import outputs
 from ...scene.segments import segmentNames
 from ...session import Session
@@ -45,7 +47,7 @@ class MeasureSection(Panel):
     def _onMeasure(self) -> None:
         session, self._measured = self.session, None
         state = session.caseFingerprint()
-        with dialogs.progressDialog():
+        with slicer.util.WaitCursor():
             measures = session.logic.measure(*session.tumour, **session.extent())
         rows = []
         for name, value in measures.items():
@@ -58,7 +60,7 @@ class MeasureSection(Panel):
 
     def _onParts(self) -> None:
         session = self.session
-        with dialogs.progressDialog():
+        with slicer.util.WaitCursor():
             node = session.logic.showParts(*session.tumour, **session.extent())
         self._drawn = session.caseFingerprint()
         self.status.report(f"Shown on the slices: {', '.join(segmentNames(node).values()).lower()}.")

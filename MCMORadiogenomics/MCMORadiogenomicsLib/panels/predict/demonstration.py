@@ -6,6 +6,7 @@ from pathlib import Path
 import slicer
 
 import mcmo
+from mcmo.model import BUILTIN_KIDNEY
 
 from ...controls import Panel, column
 from ...dependencies import Need, ensure
@@ -25,7 +26,7 @@ class Demonstration(Panel):
         tip = "Train a model on a synthetic cohort, and predict for a synthetic CT. It takes about a minute."
         button = self.button("Try the demonstration", tip, self._start, session.whyBusy)
         self.widget = column(button, self.status)
-        self.showWhile(lambda: session.model is None, button)
+        self.showWhile(lambda: session.model is None or self.choices.model == BUILTIN_KIDNEY, button)
 
     def _start(self) -> None:
         ensure(Need.STUDY)

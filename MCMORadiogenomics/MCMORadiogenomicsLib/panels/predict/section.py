@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Mapping
 
 from mcmo.base import InputError
+from mcmo.model import BUILTIN_KIDNEY
 
 from ...controls import Form, Panel, dialogs, row, section
 from ...dependencies import Need, ensure
@@ -28,7 +29,11 @@ class PredictSection(Panel):
         self._predictedFrom: Hashable = None
         self._lastTumour: Hashable = None
         form = Form(session)
-        form.filePath("Model", "model", "A file made under Train.", "Choose a model file", dialogs.MODELS)
+        tip = f"A file made under Train, or {BUILTIN_KIDNEY}."
+        form.filePath("Model", "model", tip, "Choose a model file", dialogs.MODELS)
+        tip = "Go back to the model that comes with the extension."
+        builtIn = self.button("Use the built-in model", tip, lambda: session.choose(model=BUILTIN_KIDNEY))
+        self.showWhile(lambda: session.model is None, builtIn)
         self._phases, self._clinical, self._view = PhaseForm(session), ClinicalForm(session), PredictionView()
         tip = "Estimate the chance of each of the model's outcomes."
         predict = self.button("Predict", tip, self._onPredict, self._whyNoPrediction)
@@ -39,6 +44,7 @@ class PredictSection(Panel):
             form,
             self.notice(self._modelLimit),
             self.text(lambda: session.model.describe() if session.model else ""),
+            builtIn,
             Demonstration(session, onReady=self._predictIfReady),
             self._phases,
             self._clinical,

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from mcmo.model import record_path
+from mcmo.model import BUILTIN_KIDNEY, record_path
 
 from ...controls import Form, Panel, column, dialogs, row, section
 from ...dependencies import Need, ensure
@@ -53,6 +53,10 @@ class StudyControls(Panel):
     def _whyNoRecord(self) -> str:
         if self.session.model is None:
             return "Choose a model first."
+        if self.choices.model == BUILTIN_KIDNEY:
+            return (
+                "The built-in model has no study record, as that holds patients. The manual has its figures."
+            )
         missing = f"This needs the study record {self._record.name}, which training saves beside the model."
         return "" if isFile(self._record) else missing
 

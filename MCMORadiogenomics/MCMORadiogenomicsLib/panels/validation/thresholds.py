@@ -5,6 +5,8 @@ from typing import Any
 
 import qt
 
+from mcmo.model import BUILTIN_KIDNEY
+
 from ...controls import Form, Panel, column, dialogs, label, section
 from ...session import Session
 
@@ -56,6 +58,8 @@ class OtherThresholds(Panel):
 
     def _onSave(self) -> None:
         original, (sensitivity, specificity) = Path(self.choices.model), self._aims()
+        if self.choices.model == BUILTIN_KIDNEY:
+            original = Path.home() / "kidney.json"
         name = f"{original.stem}-sens{sensitivity * 100:.0f}-spec{specificity * 100:.0f}.json"
         if path := dialogs.pickOutput("Save the model", original.with_name(name)):
             self._adjusted.save(path)
