@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
 from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from mcmo import MCMOClassifier
 from mcmo.learning import Plan, fit_predictor, fit_with_rivals, formula_of, make_recipe
+from mcmo.learning.lasso_path import lasso_path
+from mcmo.learning.objectives import equal_prior_weights
 from support.tables_for_learning import as_cases, gaussian_cases
 
 X, Y = gaussian_cases(120, 30)
@@ -34,6 +37,19 @@ def test_the_coefficients_meet_the_lassos_conditions_of_optimality():
     used = predictor.feature_usage[0] > 0
     assert pulls[used] == pytest.approx(pulls.max(), rel=0.02)
     assert pulls[~used].max() < pulls.max()
+
+
+def test_each_set_of_the_path_is_scikit_learns_lasso():
+    training = np.arange(120) % 3 != np.arange(3)[:, None]
+    weights = equal_prior_weights(Y, training)
+    penalties = np.array([0.1, 0.05, 0.01])
+    for penalty, fits in zip(penalties, lasso_path(X, Y, weights / 80, penalties), strict=True):
+        for rows, ours in zip(training, fits, strict=True):
+            oracle = LogisticRegression(
+                C=1 / (80 * penalty), l1_ratio=1, solver="saga", class_weight="balanced"
+            )
+            oracle.set_params(tol=1e-8, max_iter=5000, random_state=0).fit(X[rows], Y[rows])
+            np.testing.assert_allclose(ours, np.append(oracle.coef_, oracle.intercept_), atol=5e-3)
 
 
 def test_the_estimator_takes_the_preset():

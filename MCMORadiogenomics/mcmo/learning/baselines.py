@@ -52,24 +52,19 @@ def fit_baseline(name: str, X: Floats, y: Bools, groups: ArrayLike | None = None
     return Baseline(pipeline.fit(finite_or_nan(X), y))
 
 
-def penalised_logistic(cost: float = 1.0, *, lasso: bool = False, seed: int = 0) -> LogisticRegression:
-    model = LogisticRegression(class_weight="balanced", max_iter=1000)
-    if lasso:
-        model.set_params(l1_ratio=1, solver="auto" if _TAKES_ALPHA else "liblinear", random_state=seed)
-    return model.set_params(**_penalty(cost))
-
-
-def _penalty(cost: Floats | float) -> dict[str, Floats | float]:
-    return {"alpha": 1 / cost} if _TAKES_ALPHA else {"C": cost}
-
-
 def _lasso(splits: Splits, seed: int) -> BaseEstimator:
-    model = penalised_logistic(lasso=True, seed=seed)
-    return GridSearchCV(model, _penalty(np.logspace(-1.5, 1, 6)), scoring=_fold_auc, cv=splits)
+    solver = "auto" if _TAKES_ALPHA else "liblinear"
+    return _tuned_logistic(np.logspace(-1.5, 1, 6), splits, l1_ratio=1, solver=solver, random_state=seed)
 
 
 def _ridge(splits: Splits, seed: int) -> BaseEstimator:
-    return GridSearchCV(penalised_logistic(), _penalty(np.logspace(-4, 1, 6)), scoring=_fold_auc, cv=splits)
+    return _tuned_logistic(np.logspace(-4, 1, 6), splits)
+
+
+def _tuned_logistic(costs: Floats, splits: Splits, **options: object) -> BaseEstimator:
+    model = LogisticRegression(class_weight="balanced", max_iter=1000, **options)
+    grid = {"alpha": 1 / costs} if _TAKES_ALPHA else {"C": costs}
+    return GridSearchCV(model, grid, scoring=_fold_auc, cv=splits)
 
 
 def _forest(splits: Splits, seed: int) -> BaseEstimator:

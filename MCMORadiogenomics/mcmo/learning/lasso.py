@@ -4,12 +4,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mcmo.base import Bools, Floats, Ints
-from mcmo.learning.baselines import penalised_logistic
 from mcmo.learning.calibration import sigmoid
 from mcmo.learning.classifiers.linear import Linear
 from mcmo.learning.cutoffs import LEANS, lean_offsets
 from mcmo.learning.ensemble import Ensemble, Member
 from mcmo.learning.fusion import shift
+from mcmo.learning.lasso_path import lasso_path
 from mcmo.learning.objectives import auc, equal_prior_weights, sensitivity_specificity
 from mcmo.learning.recipe import Recipe
 from mcmo.learning.search.pareto import ParetoSet
@@ -18,8 +18,10 @@ from mcmo.learning.steps.scaling import Impute, Select, ZScore, apply_steps
 from mcmo.learning.steps.screening import fit_steps
 
 FOLDS = 5
-COSTS = np.geomspace(1.4, 30, 10)
-"""The inverse penalties that are tried, as multiples of that at which the first feature enters."""
+PENALTIES = 1 / np.geomspace(1.4, 30, 10)
+"""Those that are tried, as shares of that at which the first feature enters."""
+_PAST_THE_BEST = 3
+"""The path ends after so many worse penalties, as the weakest are the slowest to fit."""
 
 
 def fit_lasso(
@@ -29,13 +31,12 @@ def fit_lasso(
     select, impute, scaler = steps = fit_steps(X, y, recipe, patients)
     assert isinstance(scaler, ZScore)
     scaled = apply_steps(steps, X)
-    cost, held_out = _choose_cost(scaled, y, groups, seed)
-    fitted = penalised_logistic(cost, lasso=True).fit(scaled, y)
+    coefficients, held_out = _best_on_path(scaled, y, groups, seed)
 
-    kept = np.flatnonzero(fitted.coef_[0])
+    kept = np.flatnonzero(coefficients[:-1])
     usage = np.zeros((1, X.shape[1]))
     usage[0, select.columns[kept]] = 1
-    decider = Linear(fitted.coef_[None, :, kept], fitted.intercept_[None])
+    decider = Linear(coefficients[None, None, kept], coefficients[None, -1:])
     return Ensemble(
         classifiers=("lasso",),
         steps=(
@@ -55,23 +56,20 @@ def fit_lasso(
     )
 
 
-def _choose_cost(X: Floats, y: Bools, groups: ArrayLike | None, seed: int) -> tuple[float, Floats]:
-    """The best cost, and each case's held-out log odds at it."""
-    weights, signs = equal_prior_weights(y, np.ones_like(y)), np.where(y, 1, -1)
-    steepest = np.abs((weights * signs / 2) @ X).max()
-    costs = COSTS / max(steepest, 1e-6)
+def _best_on_path(X: Floats, y: Bools, groups: ArrayLike | None, seed: int) -> tuple[Floats, Floats]:
+    """At the best penalty: the coefficients with the intercept last, and each case's held-out log odds."""
     training_sets, judged_by = inner_splits(y, groups, FOLDS, np.random.default_rng(seed))
-    held_out, deviances = np.empty((len(costs), len(y))), []
-    for step, cost in enumerate(costs):
-        for fold, training in enumerate(training_sets):
-            # The loss is a sum, so fewer cases need a higher cost for the same penalty on each.
-            fitted = penalised_logistic(cost / training.mean(), lasso=True).fit(X[training], y[training])
-            held_out[step, judged_by == fold] = fitted.decision_function(X[judged_by == fold])
-        deviances.append(np.logaddexp(0, -signs * held_out[step]) @ weights)
-        if step - np.argmin(deviances) == 3:  # the weakest penalties are the slowest to fit
+    weights = equal_prior_weights(y, np.vstack([training_sets, np.ones_like(y)]))
+    shares, signs = weights / weights.sum(axis=1, keepdims=True), np.where(y, 1, -1)
+    first_enters = max(np.abs((shares[-1] * signs / 2) @ X).max(), 1e-6)
+    fits, deviances = [], []
+    for coefficients in lasso_path(X, y, shares, first_enters * PENALTIES):
+        held_out = (X * coefficients[judged_by, :-1]).sum(axis=1) + coefficients[judged_by, -1]
+        fits.append((coefficients[-1], held_out))
+        deviances.append(np.logaddexp(0, -signs * held_out) @ shares[-1])
+        if len(deviances) - np.argmin(deviances) > _PAST_THE_BEST:
             break
-    best = np.argmin(deviances)
-    return float(costs[best]), held_out[best]
+    return fits[np.argmin(deviances)]
 
 
 def _cut_offs(scores: Floats, y: Bools) -> ParetoSet:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from mcmo.base import Bools, Floats, InputError, Ints, Progress, one_thread, run_jobs
 from mcmo.learning.classifiers.registry import CLASSIFIERS
 from mcmo.learning.ensemble import Ensemble
+from mcmo.learning.lasso import fit_lasso
 from mcmo.learning.recipe import Recipe
 from mcmo.learning.search.committee import Committee
 from mcmo.learning.search.masks import InnerValidation, TrainingSets, select_features
@@ -49,8 +50,6 @@ def fit_ensemble(
     if y.all() or not y.any():
         raise InputError("The training cases hold only one class. Cases of both are needed.")
     if recipe.is_lasso:
-        from mcmo.learning.lasso import fit_lasso  # workers start sooner without scikit-learn
-
         return fit_lasso(X, y, recipe, groups=groups, patients=patients, seed=seed)
     tick = _ticker(progress, (len(CLASSIFIERS) + 1) * (recipe.generations + 1))
     with one_thread():
