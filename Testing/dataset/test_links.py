@@ -128,6 +128,14 @@ def test_a_near_copy_across_the_split_is_marked_and_not_refused():
     assert "2 test cases may be related" in dataset.notes[0]
 
 
+def test_a_test_set_does_not_change_which_training_rows_are_linked():
+    table = twice(noise(40), 0.45).assign(split="train")
+    test_rows = noise(300)[100:].assign(split="test")
+    alone, beside = load_dataset(table), load_dataset(pd.concat([table, test_rows], ignore_index=True))
+    assert 40 < folds(alone) < 80
+    assert pd.factorize(beside.fold_groups[~beside.is_test])[0].tolist() == alone.fold_groups.tolist()
+
+
 def test_a_table_too_long_to_compare_whole_is_searched_in_parts(monkeypatch):
     monkeypatch.setattr(likeness, "_ROWS_AT_ONCE", 250)
     groups = load_dataset(twice(noise(400), 0.05)).fold_groups

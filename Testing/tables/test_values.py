@@ -40,6 +40,11 @@ def test_a_column_shows_its_own_decimal_mark():
     assert read_numbers(["0,615", "1,234"], Notation(".", True)).values.tolist() == [0.615, 1.234]
 
 
+def test_a_comma_beside_a_workbooks_fractions_is_not_taken_for_thousands():
+    assert list(read_numbers([1.5, "1,234"], Notation(".", True)).faults) == [1]
+    assert read_numbers([950.0, "1,234"], Notation(".", True)).values.tolist() == [950, 1234]
+
+
 def test_only_a_column_of_numbers_gets_points():
     commas = Notation(",", True)
     assert with_points(["1,234", "007", "-", "1.000,5"], commas) == ["1.234", "007", "-", "1000.5"]

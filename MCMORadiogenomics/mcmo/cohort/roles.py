@@ -2,6 +2,7 @@
 
 import re
 from enum import StrEnum
+from functools import lru_cache
 
 from mcmo.cohort.columns import (
     DEFAULT_GENES,
@@ -79,6 +80,7 @@ _OF_THE_TUMOUR = re.compile(
 )
 
 
+@lru_cache(maxsize=2**12)
 def role_by_name(name: str) -> Role:
     """What the name alone says. Whether a column links rows, or holds ids, its values decide."""
     if _names_an_id(name):

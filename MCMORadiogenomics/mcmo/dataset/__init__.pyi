@@ -1,5 +1,6 @@
 from .classes import Classes as Classes
 from .dataset import Dataset as Dataset
+from .measured import read_feature_table as read_feature_table
 from .offers import clinical_columns as clinical_columns
 from .offers import group_columns as group_columns
 from .offers import other_labels as other_labels
@@ -12,4 +13,3 @@ from .selection import LeftOut as LeftOut
 from .survey import Survey as Survey
 from .survey import load_dataset as load_dataset
 from .survey import survey_dataset as survey_dataset
-from .table import read_feature_table as read_feature_table

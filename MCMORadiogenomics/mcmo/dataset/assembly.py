@@ -10,7 +10,7 @@ from mcmo.cohort import CASE_ID, PATIENT_ID, PHASE, Role, label_column, role_by_
 from mcmo.dataset.dataset import Dataset
 from mcmo.dataset.join import Joined
 from mcmo.dataset.leaks import telltale_features
-from mcmo.dataset.links import fold_groups, fold_notes, link_copies
+from mcmo.dataset.links import fold_notes, link_copies, link_folds
 from mcmo.dataset.outcomes import Outcome, join_note
 from mcmo.dataset.repeats import Readings, other_readings
 from mcmo.dataset.roles import column_roles, tumour_size
@@ -38,12 +38,11 @@ def assemble(
     columns = _columns(joined, selection, [name for names in named.values() for name in names])
     is_test, split_notes = held_out(joined, selection)
     patients, copy_notes = link_copies(cases, values, is_test)
-    groups, chance_links = fold_groups(patients, values, columns.drop(columns=list(declared)))
-    tied_to_training = is_test & np.isin(groups, groups[~is_test])
+    folds = link_folds(patients, values, columns.drop(columns=list(declared)), is_test)
     size_name, size = tumour_size(names, values, columns)
 
     notes = [*joined.notes, *split_notes, *selection.notes, *copy_notes]
-    notes += fold_notes(chance_links, patients, tied_to_training)
+    notes += fold_notes(folds, patients)
     telltale, sources = {}, []
     for name, outcome in outcomes.items():
         telltale[name] = telltale_features(name, outcome.labels, names, values)
@@ -52,15 +51,15 @@ def assemble(
     return Dataset(
         case_ids=tuple(cases[CASE_ID]),
         patient_ids=patients,
-        fold_groups=groups,
-        chance_links=chance_links,
+        fold_groups=folds.groups,
+        chance_links=folds.chance_links,
         feature_names=names,
         values=values,
         labels={name: outcome.labels for name, outcome in outcomes.items()},
         classes={name: outcome.classes for name, outcome in outcomes.items()},
         telltale_features=telltale,
         is_test=is_test,
-        tied_to_training=tied_to_training,
+        tied_to_training=folds.tied_to_training,
         columns=columns,
         roles=column_roles(columns, sources, clinical),
         size_name=size_name,

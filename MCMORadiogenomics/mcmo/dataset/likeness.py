@@ -92,7 +92,8 @@ def _near_pairs(ranks: np.ndarray) -> Ints:
     """Distances are squared throughout."""
     lengths = (ranks**2).sum(axis=1)
     # With few features chance comes closer, so a copy must be closer still.
-    near = min(_NEAR, 0.001 ** (1 / ranks.shape[1])) ** 2
+    features = ranks.shape[1]
+    near = (_NEAR if features >= _ENOUGH_FEATURES else 1e-5 ** (1 / features)) ** 2
     pairs, paired = [np.empty((0, 2), dtype=int)], []
     for rows in np.array_split(np.arange(len(ranks)), len(ranks) // 128 + 1):
         distances = (-2 * ranks[rows]) @ ranks.T
@@ -106,6 +107,6 @@ def _near_pairs(ranks: np.ndarray) -> Ints:
         pairs.append(np.column_stack([rows[has_copy[places]], others]))
         is_paired = nearest[:, 0] < _PAIRED**2 * nearest[:, 1]
         paired.append(np.column_stack([rows[is_paired], distances[is_paired].argmin(axis=1)]))
-    if ranks.shape[1] >= _ENOUGH_FEATURES and sum(map(len, paired)) > len(ranks) / 3:
+    if features >= _ENOUGH_FEATURES and sum(map(len, paired)) > len(ranks) / 3:
         pairs += paired
     return np.concatenate(pairs)

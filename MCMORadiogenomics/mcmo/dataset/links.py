@@ -7,6 +7,8 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -90,10 +92,28 @@ def link_copies(cases: pd.DataFrame, values: Floats, is_test: Bools) -> tuple[tu
     return tuple(map(groups.name, patients)), [note] if pairs else []
 
 
-def fold_groups(
+class Folds(NamedTuple):
+    groups: Ints
+    """A number that rows of one fold share."""
+    chance_links: dict[str, int]
+    tied_to_training: Bools
+
+
+def link_folds(patients: Sequence[str], values: Floats, columns: pd.DataFrame, is_test: Bools) -> Folds:
+    """Training rows are linked from training rows alone, so that a test set changes no model."""
+    names, links = _chance_groups(patients, values, columns)
+    tied_to_training = is_test & pd.Series(names).isin(names[~is_test]).to_numpy()
+    if is_test.any() and not is_test.all():
+        training = list(compress(patients, ~is_test))
+        names[~is_test], own_links = _chance_groups(training, values[~is_test], columns[~is_test])
+        links = own_links | links
+    return Folds(numbered(list(names)), links, tied_to_training)
+
+
+def _chance_groups(
     patients: Sequence[str], values: Floats, columns: pd.DataFrame
-) -> tuple[Ints, dict[str, int]]:
-    """A number that rows of one fold share, and how many patients each kind of chance link has tied."""
+) -> tuple[np.ndarray, dict[str, int]]:
+    """Each row's group, and how many patients each kind of link has tied."""
     groups, likeness = _Groups(patients), Likeness(pd.DataFrame(values, copy=False))
     # Chains of chance links must not grow into a group that no fold can hold.
     most = max(_MOST_ROWS_OF_A_PATIENT / 2, len(set(patients)) / 10)
@@ -111,12 +131,13 @@ def fold_groups(
         if len(sets) >= _FEWEST_VALUES and not measured and likeness.are_alike(_plausible(sets, name)):
             tie(f"the same {name}", _plausible(sets, name))
     tie("nearly the same features", likeness.near_copies())
-    return numbered(list(map(groups.name, patients))), {reason: len(who) for reason, who in tied.items()}
+    names = np.array(list(map(groups.name, patients)), dtype=object)
+    return names, {reason: len(who) for reason, who in tied.items()}
 
 
-def fold_notes(links: dict[str, int], patients: Sequence[str], tied_to_training: Bools) -> list[str]:
+def fold_notes(folds: Folds, patients: Sequence[str]) -> list[str]:
     """A few chance links are usual, and need no word unless they cross the split."""
-    notes = []
+    links, tied_to_training, notes = folds.chance_links, folds.tied_to_training, []
     for reason, count in links.items():
         if count >= _NOTEWORTHY_SHARE * len(set(patients)):
             notes.append(

@@ -7,10 +7,11 @@ from contextlib import suppress
 import numpy as np
 
 from mcmo.base import InputError
-from mcmo.cohort import PHASE, READER, Role, is_bookkeeping, label_column
+from mcmo.cohort import PHASE, READER, Role, holds_labels, is_bookkeeping, label_column
 from mcmo.dataset.outcomes import Outcome, gene_outcome
 from mcmo.dataset.roles import GENOTYPE_WORDS
 from mcmo.dataset.survey import Survey
+from mcmo.dataset.table import cells_of
 from mcmo.dataset.two_classes import in_order, is_unknown
 from mcmo.dataset.variables import clinical_variable, read_events, tumour_values
 from mcmo.imaging import ACQUISITION_FIELDS
@@ -26,9 +27,11 @@ def other_labels(survey: Survey) -> dict[str, Outcome]:
     """Columns besides the chosen genes that read as labels and hold both classes."""
     found = {}
     for name in _free_columns(survey):
+        if name.endswith(": MUT") or not holds_labels(cells_of(survey.dataset.columns, name)):
+            continue
         with suppress(InputError):
             outcome = gene_outcome(survey.joined, survey.selection, name)
-            if outcome.report.mutant and outcome.report.wild_type and not name.endswith(": MUT"):
+            if outcome.report.mutant and outcome.report.wild_type:
                 found[name] = outcome
     return found
 

@@ -58,7 +58,7 @@ class Selection:
         """The row that stands for each case."""
         return pd.Index(self.scans.iloc[:, 0]).rename(None)
 
-    @property
+    @cached_property
     def cases(self) -> pd.DataFrame:
         return self.rows.loc[self.used]
 
@@ -75,7 +75,7 @@ class Selection:
         has_several = scans.groupby(PATIENT_ID)[PHASE].transform("nunique") > 1
         return in_scan_order(sorted(set(scans.loc[has_several, PHASE])))
 
-    @property
+    @cached_property
     def left_out(self) -> tuple[LeftOut, ...]:
         reasons = np.array(read_categories(self.rows["left_out"]))
         entries = []

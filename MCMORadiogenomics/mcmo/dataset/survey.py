@@ -15,8 +15,8 @@ from mcmo.dataset.names import Names, as_texts, split_names
 from mcmo.dataset.outcomes import Outcome, column_outcome, gene_outcome
 from mcmo.dataset.phases import plain_features
 from mcmo.dataset.provenance import check_settings_give
+from mcmo.dataset.reading import read_every_row
 from mcmo.dataset.selection import Selection, select_rows
-from mcmo.dataset.table import read_every_row
 from mcmo.features import FeatureSettings
 from mcmo.labels import (
     Sequenced,

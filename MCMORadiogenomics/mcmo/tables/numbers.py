@@ -66,7 +66,8 @@ def read_numbers(
     mark = find_notation(texts.values(), notation.mark).mark
     read = {cell: _number(text, mark) for cell, text in texts.items()}
     grouped = [cell for cell, text in texts.items() if _groups_by_a_mark(text, mark)]
-    if grouped and not _may_group([texts[cell] for cell in grouped], read.values(), mark, notation):
+    numbers = (cell if isinstance(cell, float) else read[cell] for cell in cells)
+    if grouped and not _may_group([texts[cell] for cell in grouped], numbers, mark, notation):
         read |= dict.fromkeys(grouped, None)
 
     values, faults, words = np.full(len(cells), np.nan), {}, 0
@@ -154,4 +155,4 @@ def _may_group(grouped: list[str], values: Iterable[float | None], mark: str, ta
         return False  # what a spreadsheet of another country makes of 67.58125780
     if not all(map(_EITHER.fullmatch, grouped)):
         return True
-    return table.is_shown and all(value is None or value.is_integer() for value in values)
+    return table.is_shown and not any(value % 1 > 0 for value in values if value is not None)
