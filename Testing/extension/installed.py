@@ -36,7 +36,7 @@ def first_use(host, model):
     screen.click("Measure")
     assert screen.section("Measure").tables()
     screen.click("Predict")
-    assert "clear_cell: " in screen.text, screen.text
+    assert "The probability of clear cell" in screen.text, screen.text
     screen.browse("Model", model)
     assert screen.section("Validation").tables()
     screen.click("Show ROC curve")

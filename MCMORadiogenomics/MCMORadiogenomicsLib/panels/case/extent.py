@@ -1,6 +1,6 @@
 """Which lesion of the tumour's segment is measured, and which segment is its kidney."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 
 from mcmo.base import InputError
@@ -8,16 +8,16 @@ from mcmo.imaging import NO_KIDNEY, named_like_kidney
 
 from ...controls import Form, Panel
 from ...scene.contents import millilitres
-from ...scene.segments import fingerprint, segmentNames
+from ...scene.segments import fingerprint
 from ...session import Session
 
 
 class ExtentForm(Panel):
     """Its rows appear only for a segment with several lesions, and a segmentation with other segments."""
 
-    def __init__(self, session: Session, form: Form) -> None:
+    def __init__(self, session: Session, form: Form, segmentTitles: Callable[[], dict[str, str]]) -> None:
         super().__init__(session)
-        self._form = form
+        self._form, self._segmentTitles = form, segmentTitles
         self._counted: Hashable = None
         self._lesionsMl: tuple[float, ...] = ()
         tip = "The segment has separate lesions. Measured together, they would count as one large tumour."
@@ -48,7 +48,7 @@ class ExtentForm(Panel):
         return lesions | {"all": f"All as one ({millilitres(sum(self._lesionsMl))})"}
 
     def _kidneys(self) -> dict[str, str]:
-        others = segmentNames(self.session.segmentation)
+        others = dict(self._segmentTitles())
         if others.pop(self.session.segmentId, None) is None or not others:
             return {}
         if any(map(named_like_kidney, others.values())):

@@ -18,6 +18,7 @@ class CaseSection(Panel):
         super().__init__(session)
         self._seen: dict[str, list[slicer.vtkMRMLNode]] = {}
         self._contents = SegmentContents()
+        self._titles: dict[str, str] = {}
         self._volume = self._nodeSelector(_VOLUME, "Choose a CT", session.setVolume)
         self._segmentation = self._nodeSelector(_SEGMENTATION, "None yet", session.setSegmentation)
         # qMRMLSegmentSelectorWidget would pick the first segment by itself, which is usually the kidney.
@@ -26,7 +27,7 @@ class CaseSection(Panel):
         form.addRow("CT", self._volume, "A contrast-enhanced CT, in Hounsfield units.")
         form.addRow("Segmentation", self._segmentation, "The segmentation that holds the tumour's outline.")
         form.addRow("Tumour", self._segment, "The segment to measure: the whole tumour, without the kidney.")
-        ExtentForm(session, form)
+        ExtentForm(session, form, lambda: self._titles)
         tip = "Draw or correct the tumour's outline."
         edit = self.button("Open Segment Editor", tip, self._openEditor, self._whyNoEditor)
         self.widget = section("Case", form, self.notice(self._doubt), edit, self.status, collapsed=False)
@@ -43,9 +44,10 @@ class CaseSection(Panel):
             if selector.currentNode() is not node:  # setting it closes an open list
                 selector.setCurrentNode(node)
         # Out of sight, as at each stroke in the Segment Editor, the segments are not measured.
-        names = self._contents.titles(session.volume if self.widget.visible else None, session.segmentation)
-        prompt = {} if session.segmentId else {"": "Choose the tumour" if names else "None yet"}
-        setItems(self._segment, prompt | names, session.segmentId)
+        volume = session.volume if self.widget.visible else None
+        self._titles = self._contents.titles(volume, session.segmentation)
+        prompt = {} if session.segmentId else {"": "Choose the tumour" if self._titles else "None yet"}
+        setItems(self._segment, prompt | self._titles, session.segmentId)
 
     def _nodeSelector(self, kind: str, empty: str, choose: Callable[..., None]) -> slicer.qMRMLNodeComboBox:
         selector = slicer.qMRMLNodeComboBox()

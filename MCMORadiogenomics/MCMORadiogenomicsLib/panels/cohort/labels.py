@@ -1,6 +1,7 @@
 """The feature table and its label files, and how they match."""
 
 from pathlib import Path
+from typing import Any
 
 from mcmo.base import listed
 
@@ -11,7 +12,7 @@ from ...session import Session
 _COUNTS = ("matched", "mutant", "wild_type", "missing")
 _UNMATCHED = {"unmatched_cases": "Not in the label files", "unmatched_labels": "Not in the table"}
 _MOST_IDS = 8
-_PROSPECTS = "How well these counts will fix the AUC (and how many it takes to show one of 0.75)"
+_SHEETS = (".csv", ".xlsx", ".xls", ".ods")
 _NO_SETTINGS = (
     "This table does not say how it was measured. "
     "Give its parameter file, or the model cannot predict from scans."
@@ -62,9 +63,15 @@ class LabelsView(Panel):
             "The samples that were sequenced. Those with no listed mutation are wild type, the rest unknown."
         )
         listing = form.filePath("Sequenced", "sequenced", tip, "A list of the samples", dialogs.SHEETS)
-        form.showWhile(lambda: self.choices.labelFiles and not self.choices.allSequenced, listing)
+        form.showWhile(self._takesSampleList, listing)
         tip = "Every patient in the table with no listed mutation is then wild type."
         form.showWhile(self._asksWhoWasSequenced, form.checkBox("All were sequenced", "allSequenced", tip))
+
+    def _takesSampleList(self) -> bool:
+        if not self.choices.labelFiles or self.choices.allSequenced:
+            return False
+        onlySheets = all(file.lower().endswith(_SHEETS) for file in self.choices.labelFiles)
+        return bool(self.choices.sequenced or self._asksWhoWasSequenced() or not onlySheets)
 
     def _asksWhoWasSequenced(self) -> bool:
         asked = self._check.offered("needs_sequenced") or self.choices.allSequenced
@@ -110,13 +117,7 @@ class LabelsView(Panel):
         if not self._check.answered:
             return ""
         notes = [counts.get("too_few") for counts in summary["genes"].values()]
-        prospects = []
-        for name, counts in summary["genes"].items():
-            if counts["patients_needed"]:
-                margin = f"\N{PLUS-MINUS SIGN}{counts['interval_width'] / 2:.2f}"
-                prospects.append(f"{name} {margin} ({counts['patients_needed']} patients)")
-        if prospects:
-            notes.append(f"{_PROSPECTS}: {', '.join(prospects)}.")
+        notes.append(_prospects(summary["genes"]))
         for side, where in _UNMATCHED.items():
             ids = dict.fromkeys(caseId for counts in summary["genes"].values() for caseId in counts[side])
             if ids:
@@ -124,3 +125,17 @@ class LabelsView(Panel):
         if not (summary["settings"] or self.choices.tableParams):
             notes.append(_NO_SETTINGS)
         return "\n".join(f"\N{BULLET} {note}" for note in [*notes, *summary["notes"]] if note)
+
+
+def _prospects(outcomes: dict[str, Any]) -> str:
+    """What a study of this size can show."""
+    margins, needed = [], 0
+    for name, counts in outcomes.items():
+        if counts["patients_needed"]:
+            margins.append(f"\N{PLUS-MINUS SIGN}{counts['interval_width'] / 2:.2f} for {name}")
+            needed = max(needed, counts["patients_needed"])
+    if not margins:
+        return ""
+    return (
+        f"The AUC will be known to about {', '.join(margins)}. Showing one of 0.75 takes {needed} patients."
+    )

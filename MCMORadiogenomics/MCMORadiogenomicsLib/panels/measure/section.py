@@ -54,7 +54,7 @@ class MeasureSection(Panel):
             feature = describe_feature(name)
             assert feature is not None
             rows.append([feature.title, feature.show(value)])
-        self._table.show([session.tumourTitle(), ""], *rows)
+        self._table.show([session.tumourTitle(), "Value"], *rows)
         setText(self._notes, " ".join(measures.notes))
         self._measured = state
 

@@ -13,6 +13,7 @@ from ...dependencies import Need, ensure
 from ...logic import SAMPLE_NAME
 from ...scene.segments import nameOf
 from ...session import Session
+from .prediction import PredictionView
 
 
 def demonstrationFolder() -> Path:
@@ -20,13 +21,16 @@ def demonstrationFolder() -> Path:
 
 
 class Demonstration(Panel):
-    def __init__(self, session: Session, onReady: Callable[[], None]) -> None:
+    def __init__(self, session: Session, view: PredictionView, onReady: Callable[[], None]) -> None:
         super().__init__(session)
         self._onReady = onReady
         tip = "Train a model on a synthetic cohort, and predict for a synthetic CT. It takes about a minute."
         button = self.button("Try the demonstration", tip, self._start, session.whyBusy)
         self.widget = column(button, self.status)
-        self.showWhile(lambda: session.model is None or self.choices.model == BUILTIN_KIDNEY, button)
+        self.showWhile(lambda: self._hasNoOwnModel() and view.result is None, button)
+
+    def _hasNoOwnModel(self) -> bool:
+        return self.session.model is None or self.choices.model == BUILTIN_KIDNEY
 
     def _start(self) -> None:
         ensure(Need.STUDY)

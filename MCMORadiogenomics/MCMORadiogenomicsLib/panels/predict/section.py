@@ -43,12 +43,12 @@ class PredictSection(Panel):
             "Predict",
             form,
             self.notice(self._modelLimit),
-            self.text(lambda: session.model.describe() if session.model else ""),
+            self.text(self._description),
             builtIn,
-            Demonstration(session, onReady=self._predictIfReady),
             self._phases,
             self._clinical,
             row(predict, features),
+            Demonstration(session, self._view, onReady=self._predictIfReady),
             self.status,
             self.notice(lambda: _STALE if self._isStale() else ""),
             self._view,
@@ -86,6 +86,11 @@ class PredictSection(Panel):
 
     def _isStale(self) -> bool:
         return self._view.result is not None and self._predictedFrom != self._inputs()
+
+    def _description(self) -> str:
+        """Its author's remarks come with the result."""
+        model = self.session.model
+        return model.describe().removesuffix(" ".join(model.remarks)) if model else ""
 
     def _modelLimit(self) -> str:
         if self.session.model is None:
