@@ -3,7 +3,18 @@
 import subprocess
 import sys
 
-QUICK = ("extraction", "renal", "readers", "cohort", "tables", "training", "commands", "widget", "novelty")
+QUICK = (
+    "extraction",
+    "renal",
+    "outlines",
+    "readers",
+    "cohort",
+    "tables",
+    "training",
+    "commands",
+    "widget",
+    "novelty",
+)
 LONG = ("accuracy", "ablation", "paper_study", "intervals")
 
 

@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 
 from mcmo.base.errors import InputError
 from mcmo.cohort.extraction import extract_cohort
-from mcmo.dataset.table import read_feature_table
+from mcmo.dataset import read_feature_table
 from mcmo.features.extract import extract_features
 from mcmo.samples.synthetic import synthetic_case, write_cohort, write_multicentre_cohort
 

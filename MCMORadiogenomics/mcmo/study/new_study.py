@@ -41,7 +41,7 @@ def train_model(
         feature_names=dataset.feature_names,
         extraction=study.cohort.extraction,
         clinical=_variables(dataset, options),
-        genes={outcome: gene.without_patients() for outcome, gene in genes.items()},
+        genes=genes,
         options=encode(replace(inquiry.plan, compare=False))
         | {"group": options.group, "phase": options.phase},
         scanners=sources_in_training(inquiry),
@@ -97,8 +97,8 @@ def _evaluate(inquiry: Inquiry, outcome: str, design: Design, fits: Fits) -> tup
             seen=sources_in_training(inquiry),
         )
         evaluation = replace(evaluation, test_set=test_set)
-        gene = replace(gene, test=test_set.validation, test_confounders=test_set.confounders)
-    return gene, evaluation
+        gene = replace(gene, test=test_set.validation, test_doubted=not test_set.beats_chance)
+    return gene.without_patients(design.cases.patients), evaluation
 
 
 def _variables(dataset: Dataset, options: StudyOptions) -> tuple[Variable, ...]:

@@ -10,6 +10,7 @@ import logging
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -99,6 +100,8 @@ def _plain(content: Any) -> Parameters:
 
 
 def _validate(parameters: Parameters) -> None:
+    if find_spec("radiomics") is None:  # Slicer describes a model before pyradiomics is installed
+        return
     from radiomics.featureextractor import RadiomicsFeatureExtractor
 
     with quiet_pyradiomics():
