@@ -26,7 +26,7 @@ Source: TypeAlias = StrPath | pd.DataFrame
 
 _SAMPLED_ROWS = 60
 _SAMPLED_CELLS = 20_000
-_CELLS_AT_ONCE = 2**21
+_CELLS_AT_ONCE = 2**19
 _MOST_COMMENTS = 100_000
 _HEADING = re.compile(r"\W{0,9}[^\W\d].{0,200}", re.DOTALL)
 

@@ -113,7 +113,7 @@ class TextGrid:
             is_kept = np.arange(numbers.start, numbers.stop) > top
             may_go = np.isin(rows.first_bytes(), list(f"{self._blank}\n".encode()))
             may_go |= rows.ends - rows.starts == len(heading.encode())
-            for at in np.flatnonzero(is_kept & (may_go | (widths != width))):
+            for at in np.flatnonzero(is_kept & (may_go | (widths != width))).tolist():
                 row = rows.row(at)
                 is_kept[at] = row != heading and row.lstrip(self._blank) != ""
                 if is_kept[at] and widths[at] != width:
