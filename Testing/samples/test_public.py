@@ -135,8 +135,10 @@ def test_the_downloaded_list_is_extracted_as_it_is(tmp_path, plan, archive, run_
     monkeypatch.setattr(public, "idc_transfer", archive)
     result = json.loads(run_mcmo("fetch", "tcga-kirc", tmp_path / "kirc", "--yes", "--json").out)
     rows = read_rows(extract_cohort(result["cohort_list"], tmp_path / "features.csv").path)
-    assert [(row["case_id"], row["phase"]) for row in rows] == [("A", "venous"), ("B", "venous")]
-    assert [row["mask_source"] for row in read_rows(Path(result["cohort_list"]))] == ["RCC-AID"] * 2
+    assert [(row["case_id"], row["phase"], row["mask_source"]) for row in rows] == [
+        ("A", "venous", "RCC-AID"),
+        ("B", "venous", "RCC-AID"),
+    ]
     assert float(rows[0]["geometry_volume"]) == pytest.approx(359_000, rel=0.01)  # IBSI's consensus
 
 

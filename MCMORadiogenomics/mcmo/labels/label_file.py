@@ -49,6 +49,8 @@ class LabelFile:
         return rows[is_used].groupby("key")["label"].max()
 
     def _refuse_conflicts(self, gene: str, rows: pd.DataFrame) -> None:
+        if rows["key"].is_unique:
+            return
         claims = rows.drop_duplicates().reset_index(names="row")
         pairs = claims[claims["label"] == 1].merge(claims[claims["label"] == 0], on="key")
         of_two_samples = (pairs["sample_x"] - pairs["sample_y"]).abs() > 0
