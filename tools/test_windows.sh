@@ -11,11 +11,10 @@ user_folder="$folder/José 肾"
 
 export LC_ALL=C.UTF-8  # Wine keeps file names in this encoding; its programs still get code page 1252
 export WINEPREFIX=$folder/wine WINEDEBUG=-all
-# No installer or debugger may open a window, and the C runtime is Microsoft's own.
-export WINEDLLOVERRIDES="mscoree,mshtml,winedbg.exe=;ucrtbase=n,b"
-# Wine drops its name from these. Temporary files, and so the tests' own, are those of a user named José.
-export WINEQT_QPA_FONTDIR=Z:/usr/share/fonts/truetype/dejavu
-export WINETEMP="Z:${user_folder//\//\\}\\temporary"
+# No installer or debugger may open a window. The C and C++ runtimes are Microsoft's own, which come with
+# Python: with Wine's, ITK cannot open a name that is not ASCII, and crashes on a damaged file.
+export WINEDLLOVERRIDES="mscoree,mshtml,winedbg.exe=;ucrtbase,concrt140,msvcp140,vcruntime140,vcruntime140_1=n,b"
+export WINEQT_QPA_FONTDIR=Z:/usr/share/fonts/truetype/dejavu  # Wine passes it on without the prefix
 
 install_wine() {
     local packages=(wine wine64 gcc-mingw-w64-x86-64-win32 fonts-dejavu-core) as_root
@@ -24,7 +23,11 @@ install_wine() {
         $as_root apt-get update -qq
         $as_root apt-get install -y -qq --no-install-recommends "${packages[@]}"
     fi
-    [ -d "$WINEPREFIX" ] || wine winecfg -v win10
+    if [ ! -d "$WINEPREFIX" ]; then
+        wine winecfg -v win10
+        # Temporary files, and so every test's, are in a folder whose name is not ASCII.
+        wine reg add 'HKCU\Environment' /f /v TEMP /d "Z:$user_folder/temporary"
+    fi
 }
 
 install_python() {
@@ -48,6 +51,7 @@ compile_pyradiomics() {
         x86_64-w64-mingw32-gcc -shared -O2 -I "$python/include" -I "$site/numpy/_core/include" \
             "$site"/radiomics/src/{_,}$module.c -L "$python/libs" -lpython312 -o "$site/radiomics/_$module.pyd"
     done
+    (cd "$site" && find radiomics pyradiomics*.dist-info -type f > "$(echo pyradiomics*.dist-info)/RECORD")
 }
 
 # pip would choose dependencies by this system's markers; uv can take Windows'.
