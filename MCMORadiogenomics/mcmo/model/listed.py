@@ -26,9 +26,15 @@ def listed_tumours(model: Model, cases: Sequence[Case]) -> list[ListedTumour]:
     patients = patients_of(ids, [case.patient_id for case in cases])
     primaries = primary_rows(ids, patients, phases, [case.reader for case in cases])
     rows = [row for row, primary in enumerate(primaries) if primary == row]
-    pairs = pair_phases(*([column[row] for row in rows] for column in (ids, patients, phases)), model.phases)
+    pairs = pair_phases(
+        [ids[row] for row in rows],
+        [patients[row] for row in rows],
+        [phases[row] for row in rows],
+        model.phases,
+    )
 
-    tumours, paired = {}, set()
+    tumours = {}
+    paired: set[int] = set()
     for pair in pairs:
         scans = [cases[rows[place]] for place in pair]
         problem = " ".join(scan.problem for scan in scans if scan.problem)
@@ -39,9 +45,8 @@ def listed_tumours(model: Model, cases: Sequence[Case]) -> list[ListedTumour]:
     predicted = {patients[row] for row in paired}
     lacking = f"The model needs one scan in each of the phases {', '.join(model.phases)}."
     for row in rows:
-        if row not in paired and (
-            patients[row] not in predicted or read_category(phases[row], model.phases) in model.phases
-        ):
+        is_spare = patients[row] in predicted and read_category(phases[row], model.phases) not in model.phases
+        if row not in paired and not is_spare:
             tumours[row] = ListedTumour(**vars(replace(cases[row], problem=lacking)))
     return [tumours[row] for row in sorted(tumours)]
 
