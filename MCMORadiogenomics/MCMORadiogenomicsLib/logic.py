@@ -206,9 +206,17 @@ class MCMORadiogenomicsLogic(ScriptedLoadableModuleLogic):
 
         from .scene.cases import addCase
 
-        choice = {"lesion": case.lesion, "kidney": case.kidney, "drawn_on": case.drawn_on}
-        keep = {"margin_mm": CONTEXT_MM, "keep_specks": True, "with_kidney": True}
-        region = load_region(case.image, case.mask, case.segment or segment, **choice, **keep)
+        region = load_region(
+            case.image,
+            case.mask,
+            case.segment or segment,
+            lesion=case.lesion,
+            kidney=case.kidney,
+            with_kidney=True,
+            drawn_on=case.drawn_on,
+            margin_mm=CONTEXT_MM,
+            keep_specks=True,
+        )
         masks = {region.segment_name or "Tumour": region.mask}
         if region.kidney is not None:
             masks.setdefault("Kidney", region.kidney)

@@ -28,7 +28,7 @@ class Form(Part):
 
     def addRow(self, title: str, control: qt.QWidget, tip: str = "", field: str = "") -> qt.QWidget:
         if field and self._under:
-            controlNames[keywordOf(field)] = f"'{title}' under {self._under}"
+            self.standsFor(title, keywordOf(field))
         caption = label(f"{title}:" if title else "")
         caption.setFixedWidth(caption.fontMetrics().averageCharWidth() * _LABEL_CHARACTERS)
         if tip:
@@ -38,6 +38,10 @@ class Form(Part):
         self._layout.addWidget(control, len(self._labels), 1)
         self._labels[control] = caption
         return control
+
+    def standsFor(self, title: str, *keywords: str) -> None:
+        """Messages that name these options of the engine send the user to this row."""
+        controlNames.update(dict.fromkeys(keywords, f"'{title}' under {self._under}"))
 
     def showWhile(self, condition: Callable[[], object], *controls: qt.QWidget) -> None:
         def show() -> None:

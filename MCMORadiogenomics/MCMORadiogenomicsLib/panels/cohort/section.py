@@ -23,9 +23,10 @@ _MOST_FAILURES = 5
 class CohortSection(Panel):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        form = Form(session)
+        form = Form(session, "Cohort")
         tip = "A list with the columns case_id, image and mask, or a folder of cases."
         form.path("Cases", "cohort", tip, "A cohort list or a folder", self.attempting(self._pickList))
+        form.standsFor("Cases", "save_list")  # a folder's list is chosen there once it is extracted
         newList = self.button("New list...", "Start a cohort, and add cases one by one.", self._newList)
         tip = "A folder per case, nnU-Net's layout, or a tree of DICOM."
         form.addRow("", row(newList, self.button("Open folder...", tip, self._pickFolder)))

@@ -7,6 +7,7 @@ import slicer
 from mcmo.features import describe_feature
 
 from ...controls import Panel, Table, column, label, row, section, setText
+from ...dependencies import Need, ensure
 from ...scene import outputs
 from ...scene.segments import segmentNames
 from ...session import Session
@@ -46,6 +47,7 @@ class MeasureSection(Panel):
 
     def _onMeasure(self) -> None:
         session, self._measured = self.session, None
+        ensure(Need.PREDICT)
         state = session.caseFingerprint()
         with slicer.util.WaitCursor():
             measures = session.logic.measure(*session.tumour, **session.extent())
@@ -60,6 +62,7 @@ class MeasureSection(Panel):
 
     def _onParts(self) -> None:
         session = self.session
+        ensure(Need.PREDICT)
         with slicer.util.WaitCursor():
             node = session.logic.showParts(*session.tumour, **session.extent())
         self._drawn = session.caseFingerprint()

@@ -117,7 +117,8 @@ class PredictSection(Panel):
         ensure(Need.PREDICT)  # its question must come before the progress dialog's clock starts
         title, self._predictedFrom = session.tumourTitle(), self._inputs()
         scans, segmentation, segmentId = session.tumour
-        context = session.extent() | {"clinical": self._clinical.values()}
+        context = session.extent()
+        context["clinical"] = self._clinical.values()
         if others := self._phases.otherScans():
             scans = {self._phases.phase(): scans, **others}
         else:

@@ -74,6 +74,7 @@ class TrainSection(Panel):
             "A fixed sensitivity or specificity is set within the training folds. Aims only steer the search."
         )
         form.choice("Cut-off", "fixed", tip, lambda: _CUT_OFFS)
+        form.standsFor("Cut-off", "thresholds", "fix_sensitivity", "fix_specificity")
         tip = "The share of positive cases to find."
         sensitivity = form.number("Sensitivity", "sensitivity", tip, 1, step=0.05)
         form.showWhile(lambda: self.choices.fixed != "specificity", sensitivity)
