@@ -15,6 +15,8 @@ class Rows(NamedTuple):
     starts: Ints
     ends: Ints
     separators: Ints
+    passed: Ints
+    """How many separators come before each row, and before the end of the last."""
 
     @property
     def rest(self) -> bytes:
@@ -28,11 +30,11 @@ class Rows(NamedTuple):
         return np.frombuffer(self.text, np.uint8)[self.starts]
 
     def widths(self) -> Ints:
-        return np.diff(np.searchsorted(self.separators, self.ends), prepend=0) + 1
+        return np.diff(self.passed) + 1
 
     def leading(self, cells: int) -> list[bytes]:
         """Each row's first cells. The others, which are most of a MAF, need not be parsed."""
-        last = np.searchsorted(self.separators, self.starts) + cells - 1
+        last = self.passed[:-1] + cells - 1
         cuts = self.separators.take(last, mode="clip") if len(self.separators) else self.ends
         stops = np.where(self.widths() > cells, cuts, self.ends)
         return [
@@ -49,7 +51,8 @@ def find_rows(text: bytes, separator: str) -> Rows:
         ends, separators = (
             found[np.searchsorted(edges, found, "right") % 2 == 0] for found in (ends, separators)
         )
-    return Rows(text, np.append(0, ends + 1)[:-1], ends, separators)
+    bounds = np.append(0, ends + 1)
+    return Rows(text, bounds[:-1], ends, separators, np.searchsorted(separators, bounds))
 
 
 def _quote_edges(text: bytes, separator: str) -> list[int]:

@@ -33,15 +33,15 @@ _FOREIGN_CELL = re.compile(r"[^\t;,|\r\n]{0,40}?[^\0-\x7f][^\t;,|\r\n]{0,40}")
 _DAMAGE: tuple[Any, ...] = (EOFError, zlib_ng.error, gzip_ng.BadGzipFile)
 
 
-class _Stream(io.TextIOBase):
-    """Blocks of text, as a file for pandas."""
+class _Stream:
+    """Blocks of UTF-8, as a file for pandas."""
 
-    def __init__(self, blocks: Iterator[str]) -> None:
+    def __init__(self, blocks: Iterator[bytes]) -> None:
         # pandas slows tenfold when it gets more than it asks for.
         self._pieces = (block[at : at + _BLOCK] for block in blocks for at in range(0, len(block), _BLOCK))
 
-    def read(self, size: int | None = -1) -> str:
-        return next(self._pieces, "")
+    def read(self, size: int = -1) -> bytes:
+        return next(self._pieces, b"")
 
 
 class UnpairedQuoteError(InputError):
@@ -71,7 +71,7 @@ class TextGrid:
         """The filled rows below the header, by row number and position."""
         numbers: list[int] = []
         texts = self._body(request, numbers, progress)
-        first = next(texts, "")
+        first = next(texts, b"")
         if not first:
             return
         reader = pd.read_csv(
@@ -102,16 +102,17 @@ class TextGrid:
     def _blank(self) -> str:
         return f'{self.separator} \t"\xa0'
 
-    def _body(self, request: Request, taken: list[int], progress: Progress | None) -> Iterator[str]:
+    def _body(self, request: Request, taken: list[int], progress: Progress | None) -> Iterator[bytes]:
         """The rows for pandas, in blocks of text. Their numbers are added to `taken`."""
         top, width, wanted = request.header[0], len(request.header[1]), max(request.positions) + 1
         heading = ""
+        starts_blank = np.isin(np.arange(256), list(f"{self._blank}\n".encode()))
         for numbers, rows in self._blocks(progress):
             if top in numbers:
                 heading = rows.row(numbers.index(top))  # files that were pasted together repeat it
             texts, widths = rows.leading(wanted), rows.widths()
             is_kept = np.arange(numbers.start, numbers.stop) > top
-            may_go = np.isin(rows.first_bytes(), list(f"{self._blank}\n".encode()))
+            may_go = starts_blank[rows.first_bytes()]
             may_go |= rows.ends - rows.starts == len(heading.encode())
             for at in np.flatnonzero(is_kept & (may_go | (widths != width))).tolist():
                 row = rows.row(at)
@@ -121,7 +122,7 @@ class TextGrid:
                     texts[at] += self.separator.encode() * (wanted - widths[at])
             if is_kept.any():
                 taken += compress(numbers, is_kept.tolist())
-                yield b"\n".join([*compress(texts, is_kept.tolist()), b""]).decode()
+                yield b"\n".join([*compress(texts, is_kept.tolist()), b""])
 
     def _blocks(self, progress: Progress | None) -> Iterator[tuple[range, Rows]]:
         """Runs of rows, with their numbers."""
