@@ -9,6 +9,7 @@ python=$folder/python
 site=$python/Lib/site-packages
 user_folder="$folder/José 肾"
 
+unset PYTHONDONTWRITEBYTECODE  # or each child process would compile every library again
 export LC_ALL=C.UTF-8  # Wine keeps file names in this encoding; its programs still get code page 1252
 export WINEPREFIX=$folder/wine WINEDEBUG=-all
 # No installer or debugger may open a window. The C and C++ runtimes are Microsoft's own, which come with
