@@ -23,14 +23,16 @@ def demonstrationFolder() -> Path:
 class Demonstration(Panel):
     def __init__(self, session: Session, view: PredictionView, onReady: Callable[[], None]) -> None:
         super().__init__(session)
-        self._onReady = onReady
+        self._view, self._onReady = view, onReady
         tip = "Train a model on a synthetic cohort, and predict for a synthetic CT. It takes about a minute."
         button = self.button("Try the demonstration", tip, self._start, session.whyBusy)
         self.widget = column(button, self.status)
-        self.showWhile(lambda: self._hasNoOwnModel() and view.result is None, button)
+        self.showWhile(self._isOffered, button)
 
-    def _hasNoOwnModel(self) -> bool:
-        return self.session.model is None or self.choices.model == BUILTIN_KIDNEY
+    def _isOffered(self) -> bool:
+        """Until the user has a model of their own, or a first result."""
+        isUntried = self.choices.model == BUILTIN_KIDNEY and self._view.result is None
+        return self.session.model is None or isUntried
 
     def _start(self) -> None:
         ensure(Need.STUDY)
