@@ -96,6 +96,9 @@ def test_a_folder_of_mutation_files_asks_who_was_sequenced(screen, unlabelled, t
     cohort.browse("Features", tmp_path / "features.csv")
     cohort.click("Add folder...", tmp_path / "download")
     assert "'Sequenced' under Cohort" in screen.section("Train").why_disabled("Train...")
+    cohort.type("Sequenced", "All")
+    assert screen.button("Train...").isEnabled()
+    cohort.type("Sequenced", "")
     cohort.check("All were sequenced")
     assert cohort.tables()[0][1][2:] == ["15", "25", "0"]
     assert screen.button("Train...").isEnabled()

@@ -94,7 +94,8 @@ def _study(choices: Choices, **options: Any) -> list[str]:
     """The table, with its labels, its phases and these options."""
     if choices.labelFiles:
         options["labels"] = choices.labelFiles
-        options["sequenced"] = "all" if choices.allSequenced else choices.sequenced or None
+        saysAll = choices.sequenced.casefold() == typedPath("all").casefold()  # typed, as messages suggest
+        options["sequenced"] = "all" if choices.allSequenced or saysAll else choices.sequenced or None
     if choices.phase:
         options["phase"] = ",".join([choices.phase, *choices.morePhases])
     return [typedPath(choices.table), *StudyOptions(**options).arguments()]
