@@ -26,6 +26,8 @@ install_wine() {
     fi
     if [ ! -d "$WINEPREFIX" ]; then
         wine winecfg -v win10
+        x86_64-w64-mingw32-gcc -shared Testing/windows/bcryptprimitives.c \
+            -o "$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll"
         # Temporary files, and so every test's, are in a folder whose name is not ASCII.
         wine reg add 'HKCU\Environment' /f /v TEMP /d "Z:$user_folder/temporary"
     fi
@@ -34,7 +36,6 @@ install_wine() {
 install_python() {
     CONDA_OVERRIDE_WIN=10 micromamba create --quiet --yes --prefix "$python" --platform win-64 \
         --override-channels --channel conda-forge python=3.12
-    x86_64-w64-mingw32-gcc -shared Testing/windows/bcryptprimitives.c -o "$python/bcryptprimitives.dll"
 }
 
 # pyradiomics has no wheel. With its metadata in place, uv installs what it needs and leaves it alone.

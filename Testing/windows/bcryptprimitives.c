@@ -1,4 +1,4 @@
-/* Libraries written in Rust, such as calamine, take random bytes from this DLL, which Wine 8 lacks. */
+/* Rust (calamine) and Go (s5cmd) take random bytes from this DLL, which Wine 8 lacks. */
 #include <windows.h>
 #include <ntsecapi.h>
 
