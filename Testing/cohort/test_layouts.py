@@ -89,6 +89,11 @@ def test_images_and_masks_pair_by_whole_names(tmp_path):
     assert [entry[:2] for entry in found(tmp_path)] == [("P1", "P1.nii.gz"), ("P10", "P10_ct.nii")]
 
 
+def test_cases_come_in_the_same_order_on_every_system(tmp_path):
+    touch(tmp_path, "images/a1.nii", "images/B1.nii", "masks/a1.nii", "masks/B1.nii")
+    assert [entry[0] for entry in found(tmp_path)] == ["B1", "a1"]
+
+
 def test_a_folder_without_cases_is_refused(tmp_path):
     with pytest.raises(InputError, match="No cases were found"):
         find_cases(touch(tmp_path, "a/readme.txt"))

@@ -141,6 +141,12 @@ def test_a_folder_of_one_mask_per_structure_is_a_segmentation(tmp_path):
         measured(tmp_path)
 
 
+def test_a_structure_has_the_same_number_on_every_system(tmp_path):
+    saved(as_image(ball()), tmp_path / "Tumour.nii.gz")
+    saved(as_image(KIDNEY), tmp_path / "kidney.nii.gz")
+    assert np.array_equal(measured(tmp_path, 1).mask, ball())
+
+
 def test_names_tell_kidneys_from_what_is_in_them():
     assert all(map(named_like_kidney, ["Kidney_L", "RightKidney", "Niere links", "kidney without tumour"]))
     assert not any(map(named_like_kidney, ["kidney tumor", "kidney_cyst_left", "Renal artery", "Segment_1"]))

@@ -132,4 +132,5 @@ def _volumes(folder: Path | None) -> dict[str, Path]:
 
 def _entries(folder: Path) -> Iterator[Path]:
     """In order of name, without what macOS and Python leave behind."""
-    return (entry for entry in sorted(folder.iterdir()) if not entry.name.startswith((".", "__")))
+    entries = sorted(folder.iterdir(), key=str)  # paths themselves sort another way on Windows
+    return (entry for entry in entries if not entry.name.startswith((".", "__")))

@@ -45,7 +45,8 @@ def input_files(table: object, options: StudyOptions, model: object = None) -> t
 def _hash(path: Path) -> str:
     """A folder, such as a cBioPortal study, is hashed by the files in it."""
     if path.is_dir():
-        return checksum([file_hash(file) for file in sorted(path.rglob("*")) if file.is_file()])
+        files = sorted(path.rglob("*"), key=lambda file: file.parts)  # the same order on Windows
+        return checksum([file_hash(file) for file in files if file.is_file()])
     return file_hash(path)
 
 

@@ -29,7 +29,8 @@ def structure_segments(folder: Path) -> list[Segment]:
 
 def _masks_in(folder: Path) -> list[Path]:
     with refusing_damage("a folder"):
-        return sorted(path for path in folder.iterdir() if is_itk_file(path) and path.name[0] != ".")
+        masks = [path for path in folder.iterdir() if is_itk_file(path) and path.name[0] != "."]
+    return sorted(masks, key=str)  # paths themselves sort another way on Windows
 
 
 def _stem(path: Path) -> str:
