@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -26,7 +27,9 @@ def run_jobs(
     """Yield ``work(job)`` for each job, in order, as results arrive."""
     from joblib import Parallel, delayed  # prediction must start without joblib
 
-    parallel = Parallel(n_jobs, return_as="generator", initializer=_end_with, initargs=(os.getpid(),))
+    parallel = Parallel(
+        n_jobs, return_as="generator", initializer=_end_with, initargs=(os.getpid(),), **_array_sharing()
+    )
     return track(parallel(delayed(work)(job) for job in jobs), stage, len(jobs), progress)
 
 
@@ -40,6 +43,13 @@ def _thread_pools() -> Any:
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
+
+
+def _array_sharing() -> dict[str, Any]:
+    """joblib shares large arrays through a temporary folder, and fails if that folder's name is not ASCII."""
+    if os.environ.get("JOBLIB_TEMP_FOLDER", tempfile.gettempdir()).isascii():
+        return {}
+    return {"max_nbytes": None, "temp_folder": os.devnull}  # each job gets a copy instead
 
 
 def _end_with(parent: int) -> None:
