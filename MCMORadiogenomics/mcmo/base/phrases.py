@@ -18,7 +18,7 @@ def with_option_names(text: str, name_of: Callable[[str], str]) -> str:
 
 def listed(names: Sequence[str], most: int = 8) -> str:
     """Names for a message, cut short if they are many or long."""
-    shown = ", ".join(name if len(name) <= 80 else f"{name[:80]}..." for name in names[:most])
+    shown = ", ".join(name if len(name) <= 80 else f"{name[:40]}...{name[-40:]}" for name in names[:most])
     return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
 
 
