@@ -50,7 +50,7 @@ class Archive:
     def __call__(self, series, folder):
         self.sent.append(series.uid)
         for number, file in enumerate(self.files[series.uid][series.uid in self.down :]):
-            shutil.copy(file, folder / f"{number}.dcm")
+            shutil.copyfile(file, folder / f"{number}.dcm")
 
 
 @pytest.fixture
