@@ -56,7 +56,7 @@ def training(screen, host, trained, tmp_path, scratch, monkeypatch):
     train.click("Train...", model, wait=False)
     host.wait_until(lambda: "Starting training" not in train.text)
     assert screen.widget.panel.session.busyWith, train.text
-    host.wait_until(lambda: any("LokyProcess" in command_of(p) for p in family_of(psutil.Process(), scratch)))
+    host.wait_until(lambda: any("popen_loky" in command_of(p) for p in family_of(psutil.Process(), scratch)))
     family = family_of(psutil.Process(), scratch)
     yield train, next(process for process in family if " -m mcmo " in command_of(process))
     host.wait_until(lambda: not alive(family), seconds=20)

@@ -47,7 +47,7 @@ def _stopWhenInputCloses(child: "subprocess.Popen[bytes]") -> None:
     else:
         child.terminate()
         time.sleep(GRACE_SECONDS)
-        child.kill()
+    child.kill()  # if it still runs; its workers then end by themselves
 
 
 def _endWorkers(group: int) -> None:
