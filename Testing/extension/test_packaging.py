@@ -153,12 +153,12 @@ def test_the_unpacked_archive_passes_its_self_test_and_shadows_no_package(instal
 def test_the_child_process_finds_the_carried_packages_last(installed, monkeypatch):
     script = (
         "import subprocess, sys; from MCMORadiogenomicsLib.jobs import supervisor; start = subprocess.Popen;"
-        "show = [sys.executable, '-c', 'import sys; print(*sys.path, sep=chr(10))'];"
+        "show = [sys.executable, '-c', 'import json, sys; print(json.dumps(sys.path))'];"
         "subprocess.Popen = lambda _, **options: start(show, **options);"
         "supervisor._stopWhenInputCloses = id; supervisor.main([])"
     )
     monkeypatch.setenv("PYTHONPATH", str(installed / MODULES))
-    path = subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()
+    path = json.loads(subprocess.check_output([sys.executable, "-c", script]))
     carried = path.index(str(installed / MODULES / "Resources" / "Packages" / BUILD))
     assert path.index(sysconfig.get_path("platlib")) < carried
 
