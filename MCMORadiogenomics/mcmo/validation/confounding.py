@@ -1,7 +1,7 @@
 """Whether a column predicts the label, and whether a model still does among cases that share its value."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from mcmo.base import Bools, Floats, Ints, Stored, numbered
 from mcmo.validation.associations import rank_test_p_value
 from mcmo.validation.folds import Folds
-from mcmo.validation.intervals import Interval
-from mcmo.validation.metrics import estimate_auc
+from mcmo.validation.intervals import Estimate, Interval
+from mcmo.validation.metrics import estimate_auc, variance_factor
 from mcmo.validation.result import CHANCE, Validation
 
 _CASES_PER_BAND = 12
@@ -64,11 +64,17 @@ def check_column(values: NDArray[Any], validation: Validation, folds: Folds) -> 
     else:
         strata = strata_of(_log_odds(values, labels, np.arange(len(labels))))
         alone = estimate_auc(folds, _held_out_odds(values, folds))
-        # The variance is not doubled here, as a doubt should be easier to raise than a claim.
-        error = max(math.sqrt(alone.variance / 2), 1e-12)
+        # A doubt should be easier to raise than a claim.
+        error = max(math.sqrt(_without_overlap(alone, folds).variance), 1e-12)
         p_value = min(2 * float(scipy.stats.norm.sf((alone.mean - CHANCE) / error)), 1.0)
     within = estimate_auc(validation.folds.within(strata), validation.scores)
-    return ColumnCheck(alone.interval(), within.interval(), p_value)
+    # The claim itself allows for the overlap. To allow for it again would void one true finding in five.
+    return ColumnCheck(alone.interval(), _without_overlap(within, validation.folds).interval(), p_value)
+
+
+def _without_overlap(auc: Estimate, folds: Folds) -> Estimate:
+    """With DeLong's plain variance, and no allowance for the overlap of training sets."""
+    return replace(auc, deviations=auc.deviations / math.sqrt(variance_factor(folds)))
 
 
 def _held_out_odds(levels: Ints, folds: Folds) -> Floats:

@@ -41,15 +41,23 @@ class Confounding(Section):
             "and, among like cases, the model is not shown to."
         )
         yield Table("sites", "Could another column explain the result?", header, body, caption, most_shown=12)
-        effects = []
-        for name, effect in self.cohort.site_effects.items():
-            before = ", before harmonisation" if name == self.options.harmonize else ""
-            effects.append(
-                f"{effect.differing} of {effect.tested} features differ by {name}{before} "
-                f"({effect.non_shape_differing} of the {effect.non_shape_tested} that are not shape)."
-            )
-        if effects:
-            yield f"{' '.join(effects)} These are Kruskal-Wallis tests, at a false discovery rate of 5%."
+        yield self._site_effects()
+
+    def _site_effects(self) -> Table:
+        header = [
+            "Column",
+            "Levels",
+            "Features that differ",
+            "Features tested",
+            "Non-shape features that differ",
+            "Non-shape features tested",
+        ]
+        body = [
+            (name, one.levels, one.differing, one.tested, one.non_shape_differing, one.non_shape_tested)
+            for name, one in self.cohort.site_effects.items()
+        ]
+        caption = "Kruskal-Wallis tests before any harmonisation, at a false discovery rate of 5%."
+        return Table("site-effects", "Features by site and scanner", header, body, caption)
 
     def methods(self) -> str:
         names = list(dict.fromkeys(name for _, found in self.found(Confounders) for name in found.checks))
