@@ -1,11 +1,14 @@
 """With no signal in the image, nothing may be claimed, whatever the columns are called."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
 import mcmo
+from mcmo.validation import check_column, repeated_folds
 from support.studies import FEATURES, quick, said, simulated_table
 
 CASES = 100
@@ -124,3 +127,16 @@ def test_near_copies_share_a_fold_and_one_across_the_split_is_reported_with_the_
     apart = ~np.char.startswith(found.test_set.case_ids, "Q")
     expected = roc_auc_score(found.test.folds.labels[apart], found.test.scores[0, apart])
     assert f"Without such cases, the test AUC is {expected:.2f}" in said(study)
+
+
+def test_the_interval_within_a_column_has_delongs_plain_variance():
+    rng = np.random.default_rng(0)
+    labels = np.arange(400) % 2 == 0
+    folds = repeated_folds(labels, np.arange(400), None, rounds=1, n_folds=5, seed=0)
+    scores = rng.normal(labels * 0.5)[None]
+    within = check_column(np.full(400, "one site"), SimpleNamespace(folds=folds, scores=scores), folds).within
+
+    wins = scores[0, labels, None] > scores[0, ~labels]
+    error = np.sqrt((wins.mean(0).var(ddof=1) + wins.mean(1).var(ddof=1)) / 200)
+    assert within.mean == pytest.approx(wins.mean())
+    assert within.high - within.low == pytest.approx(2 * 1.96 * error, rel=0.02)
