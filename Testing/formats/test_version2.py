@@ -22,7 +22,8 @@ def test_a_model_predicts_what_it_did(name):
 def test_a_record_gives_the_figures_that_it_did(tmp_path):
     study = mcmo.evaluate(study=STORED / "robust.study.json")
     expected = pd.read_csv(STORED / "performance.csv")
-    pd.testing.assert_frame_equal(study.to_frame()[expected.columns], expected, check_dtype=False)
+    found = study.to_frame().reset_index()[expected.columns]
+    pd.testing.assert_frame_equal(found, expected, check_dtype=False)
     assert {"lasso", "forest", "volume"} <= set(study["VHL"].rivals)
     mcmo.write_report(study, tmp_path / "study.html")
     assert "65 (61 to 72)" in (tmp_path / "study.html").read_text(encoding="utf-8")
