@@ -49,24 +49,34 @@ def area_and_volume(mask: Bools, spacing: tuple[float, ...]) -> tuple[float, flo
 
 def mesh_diameters(mask: Bools, spacing: Floats) -> list[float]:
     """The longest distance between two vertices in any plane across each axis, and then between any two."""
-    halves = _vertices(mask)
+    halves, flanked = _vertices(mask)
     points = halves * (spacing / 2)
-    in_planes = [_longest_in_a_plane(points, halves[:, axis]) for axis in range(3)]
-    return [*in_planes, longest_distance(points)]
+    diameters = []
+    for axis in range(3):  # a vertex between two others is no end of a diameter
+        ends = ~(flanked[axis - 1] | flanked[axis - 2])
+        diameters.append(_longest_in_a_plane(points[ends], halves[ends, axis]))
+    return [*diameters, longest_distance(points[~flanked.any(axis=0)])]
 
 
-def _vertices(mask: Bools) -> NDArray[np.uint16]:
-    """The middle of each open face, in half voxels, sorted along the first axis."""
-    padded = np.pad(np.ascontiguousarray(mask), 1)
+def _vertices(mask: Bools) -> tuple[NDArray[np.uint16], Bools]:
+    """The middle of each open face, in half voxels, sorted along the first axis.
+
+    Then, for each axis, which of them have another on both sides.
+    """
+    padded = np.pad(np.ascontiguousarray(mask), 2)
     flat = padded.ravel()
-    faces = []
+    faces, flanked = [], []
     for axis, step in enumerate(padded.strides):
-        before = np.unravel_index(np.flatnonzero(flat[:-step] != flat[step:]), padded.shape)
-        halves = 2 * np.column_stack(before).astype(np.uint16)  # which sort in linear time
+        is_open = flat[:-step] != flat[step:]
+        at = np.flatnonzero(is_open)
+        before = np.column_stack(np.unravel_index(at, padded.shape))
+        halves = 2 * before.astype(np.uint16)  # which sort in linear time
         halves[:, axis] += 1
         faces.append(halves)
+        flanked.append([is_open[at - aside] & is_open[at + aside] for aside in padded.strides])
     vertices = np.concatenate(faces)
-    return vertices[vertices[:, 0].argsort(kind="stable")]
+    order = vertices[:, 0].argsort(kind="stable")
+    return vertices[order], np.hstack(flanked)[:, order]
 
 
 def _longest_in_a_plane(points: Floats, plane_of: NDArray[np.uint16]) -> float:
