@@ -15,10 +15,12 @@ export WINEPREFIX=$folder/wine WINEDEBUG=-all
 # No installer or debugger may open a window. The C and C++ runtimes are Microsoft's own, which come with
 # Python: with Wine's, ITK cannot open a name that is not ASCII, and crashes on a damaged file.
 export WINEDLLOVERRIDES="mscoree,mshtml,winedbg.exe=;ucrtbase,concrt140,msvcp140,vcruntime140,vcruntime140_1=n,b"
+export WINEPATH=Z:$site/cmake/data/bin
 export WINEQT_QPA_FONTDIR=Z:/usr/share/fonts/truetype/dejavu  # Wine passes it on without the prefix
 
 install_wine() {
-    local packages=(wine wine64 gcc-mingw-w64-x86-64-win32 fonts-dejavu-core) as_root
+    local packages=(wine wine64 gcc-mingw-w64-x86-64-win32 fonts-dejavu-core xvfb xauth libgl1 libgl1-mesa-dri)
+    local as_root
     if ! dpkg --status "${packages[@]}" >/dev/null 2>&1; then
         as_root=$([ "$(id -u)" = 0 ] || echo sudo)
         $as_root apt-get update -qq
@@ -53,7 +55,7 @@ compile_pyradiomics() {
         x86_64-w64-mingw32-gcc -shared -O2 -I "$python/include" -I "$site/numpy/_core/include" \
             "$site"/radiomics/src/{_,}$module.c -L "$python/libs" -lpython312 -o "$site/radiomics/_$module.pyd"
     done
-    (cd "$site" && find radiomics pyradiomics*.dist-info -type f > "$(echo pyradiomics*.dist-info)/RECORD")
+    (cd "$site" && find radiomics pyradiomics*.dist-info -type f -printf '%p,,\n' > "$(echo pyradiomics*.dist-info)/RECORD")
 }
 
 # pip would choose dependencies by this system's markers; uv can take Windows'.
@@ -63,13 +65,13 @@ install_libraries() {
     [ -d "$site/radiomics" ] || unpack_pyradiomics
     "$folder/tools/bin/uv" pip install --quiet --python "$folder/tools/bin/python" --target "$site" \
         --python-platform windows --python-version 3.12 \
-        --requirements pyproject.toml --extra test --constraints constraints.txt
+        --requirements pyproject.toml --extra test --constraints constraints.txt cmake
     compile_pyradiomics
 }
 
-# Python under Wine cannot start with a file as its output, so it gets a pipe.
+# Python under Wine cannot start with a file as its output, so it gets a pipe. The slice view needs a screen.
 windows_python() {
-    wine "$python/python.exe" "$@" </dev/null 2>&1 | cat
+    xvfb-run --auto-servernum wine "$python/python.exe" "$@" </dev/null 2>&1 | cat
 }
 
 if [ ! -f "$python/python.exe" ] && ! command -v micromamba >/dev/null; then

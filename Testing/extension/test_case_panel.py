@@ -1,7 +1,5 @@
 """Choosing and drawing the tumour."""
 
-import sys
-
 import numpy as np
 import pytest
 import slicer
@@ -58,7 +56,6 @@ def test_what_is_drawn_in_the_segment_editor_is_listed_and_measured(screen, host
     assert logic.extractFeatures(*screen.widget.panel.session.tumour) == expected
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux is sure of OpenGL with no screen.")
 def test_the_sample_is_shown_in_the_slice_view_with_its_segments(host, logic):
     _, segmentation = logic.loadSample()
     assert np.ptp(render_slice(host, 128, 300), axis=2).any()

@@ -87,7 +87,8 @@ def test_cmake_builds_the_files_that_the_archive_holds(tmp_path):
         endfunction()
         add_subdirectory("{(ROOT / NAME).as_posix()}" module)
     """)
-    subprocess.run(["cmake", "-S", tmp_path, "-B", tmp_path / "build"], check=True, capture_output=True)
+    only_configure = ["-G", "Unix Makefiles", "-DCMAKE_MAKE_PROGRAM=unused"]
+    subprocess.run(["cmake", *only_configure, "-S", tmp_path, "-B", tmp_path / "build"], check=True)
     listed = (tmp_path / "build" / "files.txt").read_text().split(";")
     assert sorted(map(Path, listed)) == package["shipped_files"]()
 

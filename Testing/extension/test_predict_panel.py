@@ -3,7 +3,6 @@
 import json
 import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -301,7 +300,7 @@ def test_the_call_leads_and_the_probability_is_drawn_against_the_base_rate(
 
 def test_the_case_report_opens_and_is_removed_when_slicer_closes(predicted, host):
     predicted.click("Open report")
-    (page,) = map(Path, host.user.opened)
+    (page,) = host.user.opened
     assert DEMONSTRATION in page.read_text(encoding="utf-8")
     predicted.widget.cleanup()
     assert not page.parent.exists()

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -60,7 +59,7 @@ def test_from_a_segment_through_a_cohort_to_a_model_with_the_command_lines_numbe
     assert row[list(expected)].to_dict() == pytest.approx(dict(expected), rel=1e-9)
     assert cohort.tables()[1][1][:2] == ["VHL", "40"]
     cohort.click("Check outlines")
-    assert "synthetic-001" in Path(host.user.opened[0]).read_text(encoding="utf-8")
+    assert "synthetic-001" in host.user.opened[0].read_text(encoding="utf-8")
 
     train = screen.section("Train")
     assert train.subsections() == ["Advanced"], "a simple cohort is offered nothing about sites or readers"
@@ -251,7 +250,7 @@ def test_a_study_with_phases_readers_scanners_and_clinical_data(screen, host, ki
     evidence.spin("Permutations", 2)
     evidence.click("Add to the study")
     screen.click("Open study report")
-    assert host.user.opened == [str(tmp_path / "model.study.html")] * 2
+    assert host.user.opened == [tmp_path / "model.study.html"] * 2
     study = mcmo.evaluate(study=tmp_path / "model.study.json")
     assert (study.options.compare, study.options.permutations, study.options.by) == (True, 2, ("sex",))
     evidence.click("Test on another cohort...", tmp_path / "external.html")
@@ -285,6 +284,6 @@ def test_a_model_is_tested_on_another_cohort_and_its_figures_are_exported(screen
     validation.section("Further evidence").click("Test on another cohort...", tmp_path / "external.html")
     expected = mcmo.evaluate(tmp_path / "others.csv", model=trained.model)["VHL"].validation.metrics["auc"]
     assert f"AUC {expected}" in validation.text
-    assert host.user.opened == [str(tmp_path / "external.html")]
+    assert host.user.opened == [tmp_path / "external.html"]
     validation.click("Export figures...", tmp_path)
     assert {".svg", ".csv"} <= {file.suffix for file in (tmp_path / "model-figures").iterdir()}

@@ -1,5 +1,7 @@
 """The person at the keyboard: answers dialogs as a test has prepared, and remembers what was opened."""
 
+from pathlib import Path
+
 from PyQt5 import QtCore, QtWidgets
 
 
@@ -40,7 +42,7 @@ class User:
 
     def desktop_services(self):
         def openUrl(url):
-            self.opened.append(url.toLocalFile())
+            self.opened.append(Path(url.toLocalFile()))
             return True
 
         return type("QDesktopServices", (), {"openUrl": staticmethod(openUrl)})
