@@ -1,11 +1,12 @@
 PYTHON ?= python3
 PYTHON312 ?= python3.12
+CONSTRAINTS ?= constraints.txt
 ifeq ($(OS),Windows_NT)
 BIN := .venv/Scripts
 else
 BIN := .venv/bin
 endif
-PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+PIP := $(BIN)/python -m pip install --quiet --constraint $(CONSTRAINTS)
 
 .PHONY: demo test test-windows lint bench pictologics package clean
 

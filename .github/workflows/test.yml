@@ -17,7 +17,8 @@ jobs:
         python: ["3.12"]
         include:
           - { os: ubuntu-latest, python: "3.11" }
-          - { os: ubuntu-latest, python: "3.13" }
+          # pip gives users the newest libraries, and not Slicer's.
+          - { os: ubuntu-latest, python: "3.13", options: CONSTRAINTS=/dev/null }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     defaults:
@@ -35,4 +36,4 @@ jobs:
         if: runner.os == 'Windows'
         run: choco install make --no-progress
       # The real data may not be redistributed, so its tests skip here.
-      - run: make test PYTHON=python
+      - run: make test PYTHON=python ${{ matrix.options }}
