@@ -75,8 +75,8 @@ class Variants:
                 notes.append(f"{self.name}, {listed(patients)}: {reason}.")
         if not (self.names_panels or self.calls.empty) and len(self.genes) < _EXOME_GENES:
             notes.append(
-                f"{self.name} names only {len(self.genes):,} genes, like a panel or a filtered file. Its "
-                "samples with no variant count as wild type, so check that all were sequenced for "
+                f"{self.name} names only {counted(len(self.genes), 'gene')}, like a panel or a filtered "
+                "file. Its samples with no variant count as wild type, so check that all were sequenced for "
                 f"{listed(list(self.calls))}. Samples that it lacks are missing, unless "
                 f"{option('sequenced')} names them."
             )

@@ -137,5 +137,6 @@ def _prospects(outcomes: dict[str, Any]) -> str:
     if not margins:
         return ""
     return (
-        f"The AUC will be known to about {', '.join(margins)}. Showing one of 0.75 takes {needed} patients."
+        f"The AUC will be known to about {', '.join(margins)}. "
+        f"To show that an AUC of 0.75 beats chance takes {needed} patients."
     )
