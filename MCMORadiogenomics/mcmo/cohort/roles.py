@@ -45,7 +45,7 @@ _ROW_NUMBERS = _words("index idx level0 row rownum rownumber serial serialno sno
 
 _SITE = _words(
     "site centre center institution hospital clinic scanner manufacturer vendor batch cohort collection "
-    "zentrum klinik centro"
+    "machine device equipment software version platform zentrum klinik centro"
 )
 _SCAN = _words(
     "phase kernel kvp kv ma mas thickness spacing slice slices pixel voxel matrix fov protocol contrast "
@@ -91,7 +91,7 @@ def role_by_name(name: str) -> Role:
     joined = "_".join(words)
     if _RECORDS.search(joined):
         return Role.SCAN if joined.endswith("image_original_spacing") else Role.BOOKKEEPING
-    if _OF_THE_TUMOUR.search(joined):
+    if _OF_THE_TUMOUR.search(joined) and _SITE.intersection(words) <= {"site"}:
         return Role.PATIENT
     if _SITE.intersection(words):
         return Role.SITE
