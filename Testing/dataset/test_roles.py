@@ -10,7 +10,7 @@ from support.tables import noise, plain
 PLAIN = [f"f{n}" for n in range(20)]
 NAMES = {
     Role.PATIENT: "Age, years;tumourGrade;pT;Tumor_Size_cm;OS.time;Tumor_Site;Weight (kg);PATH_T_STAGE",
-    Role.SITE: "Site ID;TISSUE_SOURCE_SITE;machine age;batch size;OS version;tumor_site_hospital",
+    Role.SITE: "Site ID;TISSUE_SOURCE_SITE;scanner age;machine age;batch size;OS version;tumor_site_hospital",
     Role.SCAN: "phase;slice_thickness_mm;Matrix size;image_voxel_size_z;PARAMS_BinSize;reader",
     Role.OUTCOME: "BAP1;SETD2 status;label;Mutation count",
     Role.BOOKKEEPING: "split;mcmo_notes;diagnostics_Versions_Numpy",
