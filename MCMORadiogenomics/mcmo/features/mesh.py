@@ -53,7 +53,8 @@ def mesh_diameters(mask: Bools, spacing: Floats) -> list[float]:
     points = halves * (spacing / 2)
     diameters = []
     for axis in range(3):  # a vertex between two others is no end of a diameter
-        ends = ~(flanked[axis - 1] | flanked[axis - 2])
+        flanked_in_plane = np.delete(flanked, axis, axis=0)
+        ends = ~flanked_in_plane.any(axis=0)
         diameters.append(_longest_in_a_plane(points[ends], halves[ends, axis]))
     return [*diameters, longest_distance(points[~flanked.any(axis=0)])]
 
@@ -63,7 +64,7 @@ def _vertices(mask: Bools) -> tuple[NDArray[np.uint16], Bools]:
 
     Then, for each axis, which of them have another on both sides.
     """
-    padded = np.pad(np.ascontiguousarray(mask), 2)
+    padded = np.pad(np.ascontiguousarray(mask), 2)  # so that the outermost faces have neighbours too
     flat = padded.ravel()
     faces, flanked = [], []
     for axis, step in enumerate(padded.strides):
